@@ -26,7 +26,7 @@ def logsumexp(values: Array, axis: int = -1) -> Array:
     peak = np.maximum(values.max(axis, keepdims=True), LOG_ZERO)
     shifted = values - peak
     # The floor changes no digit, and keeps exp out of its slow range.
-    total = np.exp(np.maximum(shifted, -80, out=shifted), out=shifted).sum(axis)
+    total = np.exp(shifted.clip(-80, 0, out=shifted), out=shifted).sum(axis)
     return np.where(total < 0.5, -np.inf, np.log(total) + peak.squeeze(axis))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from array import array
 from bisect import bisect_right
 from functools import lru_cache
 
@@ -18,9 +19,9 @@ LOOK_BACK = (0, 1000)
 class Ledger:
     def __init__(self) -> None:
         self.records: list[Record] = []
-        self.ids: list[int] = []  # Of the records.
+        self.ids = array("q")  # Of the records.
         self.edits = -1
-        self._seen: list[int] = []  # Ids of every phase, included or not.
+        self._seen = array("q")  # Ids of every phase, included or not.
         self._stored = 0
         self._parse = lru_cache(maxsize=50_000)(json.loads)  # Equal designs share one dict.
 
@@ -29,7 +30,7 @@ class Ledger:
         after = self._known_until(connection, study) if study.edits == self.edits else 0
         del self._seen[bisect_right(self._seen, after) :]
         kept = bisect_right(self.ids, after)
-        self.records, self.ids = self.records[:kept], self.ids[:kept]
+        del self.records[kept:], self.ids[kept:]
         self.edits = -1  # A read that breaks off leaves nothing to trust.
         for response_id, counts, alias, design, response in trials.responses_after(
             connection, study.id, after

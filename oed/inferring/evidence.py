@@ -16,9 +16,11 @@ from oed.declaring.declaration import Declaration
 from oed.declaring.models import Draws, Model
 from oed.declaring.parameters import grid_of, grid_size, values_of
 from oed.inferring.mixture import Mixture
+from oed.inferring.shelf import Kept, Shelf
 from oed.inferring.smc import Cloud, Density, absorb
 from oed.inferring.trials import History, Trials
 from oed.numerics import (
+    LOG_ZERO,
     Array,
     Generator,
     chunks,
@@ -34,44 +36,53 @@ PARTICLES, IMPORTANCE_DRAWS, KEPT_DRAWS = 512, 2048, 256
 _ONES = np.ones(KEPT_DRAWS, dtype=np.float32)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Evidence:
     study: Declaration
     model: Model
     history: History = field(repr=False)
-    # Per-person coordinates [parameter, draw] and their log importance weights. The weights hold
-    # the likelihood too, unless the model reads a shared parameter.
-    u: Array
-    log_weights: Array
+    _u: Kept
+    _log_weights: Kept | float
+
+    @property
+    def u(self) -> Array:
+        """Per-person coordinates, [parameter, draw]."""
+        return np.asarray(self._u)
+
+    @property
+    def log_weights(self) -> Array:
+        """Of the draws. They hold the likelihood too, unless the model reads a shared parameter."""
+        return np.asarray(self._log_weights)
 
     def joint(self, z: Array) -> Array:
         """log p(answers, draw | shared coordinates), as [shared point, draw]."""
-        parameters = self.model.parameters
-        logs = np.broadcast_to(self.log_weights, (z.shape[1], self.u.shape[1]))
+        parameters, u = self.model.parameters, self.u
+        logs = np.broadcast_to(self.log_weights, (z.shape[1], u.shape[1]))
         if parameters.hierarchical:
-            logs = logs + parameters.log_tilt(z, self.u).T
+            logs = logs + parameters.log_tilt(z, u).T
         if parameters.read:
             values = values_of(parameters.read, z[parameters.read_rows, :, None])
-            values |= values_of(parameters.personal, self.u.astype(float))
+            values |= values_of(parameters.personal, u.astype(float))
             logs = logs + Trials(self.study, self.history).total(
                 self.model, Draws(values, logs.shape)
             )
         return logs
 
 
-def weigh(study: Declaration, model: Model, history: History, rng: Generator) -> Evidence:
-    parameters = model.parameters
-    if parameters.read:
+def weigh(
+    study: Declaration, model: Model, history: History, rng: Generator, shelf: Shelf
+) -> Evidence:
+    if model.parameters.read:
         u, log_weights = _draws_for_any_shared_value(study, model, history, rng)
-        return Evidence(study, model, history, u, log_weights)
+        return Evidence(study, model, history, shelf.put(u), shelf.put(log_weights))
     u, log_weights = own_posterior(study, model, history, rng)
-    if parameters.personal:
+    if model.parameters.personal:
         # Sorting stratifies the few draws that are kept.
         order = u[0].argsort()
         kept = order[systematic(normalised(log_weights[order]), KEPT_DRAWS, rng.random())]
         u = u[:, kept].astype(np.float32)
-        log_weights = np.full(1, logsumexp(log_weights) - math.log(KEPT_DRAWS))
-    return Evidence(study, model, history, u, log_weights)
+    log_weight = float(logsumexp(log_weights)) - math.log(u.shape[1])
+    return Evidence(study, model, history, shelf.put(u), log_weight)
 
 
 def own_posterior(
@@ -135,15 +146,25 @@ def log_likelihoods(people: Sequence[Evidence], z: Array) -> Array:
     if parameters.hierarchical and not parameters.read:
         for part in chunks(len(people), z.shape[1] * KEPT_DRAWS // 2):
             tilts = parameters.log_tilt(z, np.hstack([person.u for person in people[part]]))
-            tilts = tilts.reshape(-1, KEPT_DRAWS, z.shape[1])
-            peak = np.maximum(tilts.max(1, keepdims=True), -1e30)
-            tilts -= peak
-            sums = _ONES @ np.exp(np.maximum(tilts, -80, out=tilts), out=tilts)
-            logs[part] = np.log(sums) + peak[:, 0] + [person.log_weights for person in people[part]]
+            logs[part] = _log_sums(tilts.reshape(-1, KEPT_DRAWS, z.shape[1]))
+            logs[part] += np.array([person.log_weights for person in people[part]])[:, None]
         return logs
     for row, person in zip(logs, people, strict=True):
         for part in chunks(z.shape[1], person.u.shape[1]):
             row[part] = logsumexp(person.joint(z[:, part]))
+    return logs
+
+
+def _log_sums(tilts: Array) -> Array:
+    """`logsumexp` over the draws of [person, draw, shared point], in half the passes.
+
+    Tilts are ratios near 1, so only the rare sums at the ends of single precision need a shift.
+    """
+    terms = tilts.clip(-80, 80)
+    logs = np.log(_ONES @ np.exp(terms, out=terms))
+    person, point = np.nonzero(np.abs(logs) > 60)
+    if len(person):
+        logs[person, point] = logsumexp(tilts[person, :, point]).clip(LOG_ZERO)
     return logs
 
 

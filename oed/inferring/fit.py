@@ -54,9 +54,7 @@ class Check:
             cell, chance = cell.astype(int), chance.clip(1e-9, 1 - 1e-9)
             level = (chance * 5).astype(int)
             coarse = [level, *(grouping[cell] for grouping in self._groupings)]
-            # How a shift of the log odds changes each event's log probability.
-            wins = np.outer(_SHIFTS, happened) - np.log1p(np.outer(np.expm1(_SHIFTS), chance))
-            log_bets += [_log_bet(wins, groups) for groups in (cell, 0 * cell, *coarse)]
+            log_bets += _log_bets([cell, 0 * cell, *coarse], chance, happened)
             p_values.append(_chi_square(cell, coarse, chance, happened))
         if not log_bets:
             return {"p": 1.0, "anytime_p": 1.0, "verdict": "too early"}
@@ -101,9 +99,17 @@ class Check:
         return found
 
 
-def _log_bet(wins: Array, groups: Array) -> float:
+def _log_bets(groupings: Sequence[Array], chance: Array, happened: Array) -> list[float]:
+    totals = []
+    for shift in _SHIFTS:
+        # How a shift of the log odds changes each event's log probability.
+        wins = shift * happened - np.log1p(np.expm1(shift) * chance)
+        totals.append([np.bincount(groups, wins) for groups in groupings])
+    return [_log_bet(np.array(by_shift)) for by_shift in zip(*totals, strict=True)]
+
+
+def _log_bet(totals: Array) -> float:
     """Each group bets on a shift of its own; the groups share the scale of their shifts."""
-    totals = np.array([np.bincount(groups, row) for row in wins])
     peak = totals.max(0)
     by_scale = (np.log(_STAKES @ np.exp(totals - peak)) + peak).sum(1)
     return float(logsumexp(by_scale)) - np.log(len(_STAKES))
@@ -112,7 +118,7 @@ def _log_bet(wins: Array, groups: Array) -> float:
 def _chi_square(cell: Array, coarse: Sequence[Array], chance: Array, happened: Array) -> float:
     """By cell where there are enough answers; the rest are pooled until there are."""
     variance = chance * (1 - chance)
-    crossed = np.unique(np.array(coarse[:3]), axis=1, return_inverse=True)[1]
+    crossed = np.ravel_multi_index(coarse[:3], [groups.max() + 1 for groups in coarse[:3]])
     statistic, cells = 0.0, 0
     for groups in (cell, crossed, coarse[0], 0 * cell):
         spread = np.bincount(groups, variance)

@@ -7,7 +7,7 @@ content, so it makes no difference how the records were batched.
 import math
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +16,11 @@ from oed.declaring.declaration import Declaration
 from oed.declaring.models import Draws
 from oed.declaring.parameters import values_of
 from oed.inferring.evidence import log_likelihoods, weigh
-from oed.inferring.residuals import Residuals
+from oed.inferring.histories import Histories, common_length
+from oed.inferring.residuals import NO_RESIDUALS, Residuals
 from oed.inferring.shared import OneModel, Person, Shared, prior_belief
-from oed.inferring.trials import Answer, History, Record, Trials, answer, by_person
+from oed.inferring.shelf import Kept, Shelf
+from oed.inferring.trials import History, Record, Trials
 from oed.numerics import Array, stream, systematic
 
 # People with the same answers take turns with this many sets of draws, so that their Monte Carlo
@@ -35,7 +37,7 @@ class Step(NamedTuple):
     # Positions in the history that every model calls impossible.
     dropped: tuple[int, ...]
     evidence: Person | None
-    residuals: Sequence[Array]
+    residuals: Sequence[Kept]
     # The information about the target that they gave; NaN where it is not measured.
     gain: float
     # Kept at a few positions, to draw the study's course.
@@ -48,15 +50,12 @@ class Folding:
         self.residuals = Residuals(study)
         self.steps: list[Step] = []
         self.belief = prior_belief(study)
-        # Each step's positions among the records.
-        self.positions: list[list[int]] = []
+        self.histories = Histories(study)
         self._checkpoints: dict[int, Shared] = {0: self.belief}
-        self._records: list[Record] = []
-        self._answers: list[Answer] = []
-        self._distinct: dict[Answer, Answer] = {}  # Equal answers share their memory.
+        self._shelf = Shelf()
         self._seen = Counter[History]()
-        self._weighed: dict[tuple[History, int], Person] = {}
-        self._fixed_residuals: dict[History, Sequence[Array]] = {}
+        self._weighed: dict[History, list[Person]] = {}
+        self._fixed_residuals: dict[History, Sequence[Kept]] = {}
         parameters = [model.parameters for model in study.models]
         self._varied = any(p.personal and p.shared_size for p in parameters)
         self._parameter_free = study.model_scope == "shared" and not any(
@@ -64,20 +63,16 @@ class Folding:
         )
 
     def catch_up(self, records: Sequence[Record], progress: Callable[[float], None] | None) -> None:
-        self._encode(records)
-        people = by_person(record[0] for record in records)
-        wanted = [(n, tuple(map(self._answers.__getitem__, at))) for n, at in people.items()]
-        same = _common_length([step[:2] for step in self.steps], wanted)
+        wanted = self.histories.of(records)
+        same = common_length([step[:2] for step in self.steps], wanted)
         start = max(position for position in self._checkpoints if position <= same)
         self._checkpoints = {p: belief for p, belief in self._checkpoints.items() if p <= start}
-        undone = self.steps[start:]
+        undone = [step.history for step in self.steps[start:]]
         self.steps, self.belief = self.steps[:start], self._checkpoints[start]
-        self.positions = list(people.values())
-        self._seen.subtract(step.history for step in undone)
+        self._seen.subtract(undone)
         earlier = [step.evidence for step in self.steps if step.evidence]
         for position, (name, history) in enumerate(wanted[start:], start):
-            variant = self._seen[history] % VARIANTS if self._varied else 0
-            step, self.belief = self._take(name, history, variant, earlier)
+            step, self.belief = self._take(name, history, earlier)
             if step.evidence:
                 earlier.append(step.evidence)
             self._seen[history] += 1
@@ -87,22 +82,15 @@ class Folding:
                 self._thin_checkpoints()
             if progress:
                 progress((position + 1 - start) / (len(wanted) - start))
-        if undone:  # Nothing is kept of answers that are no longer there.
-            self._seen = +self._seen
-            self._weighed = {
-                key: kept for key, kept in self._weighed.items() if key[0] in self._seen
-            }
-            self._fixed_residuals = {
-                h: r for h, r in self._fixed_residuals.items() if h in self._seen
-            }
+        self._forget(history for history in undone if not self._seen[history])
 
-    def _encode(self, records: Sequence[Record]) -> None:
-        same = _common_length(self._records, records)
-        if same < len(self._records):
-            self._distinct = {}
-        answers = [answer(self.study, design, response) for _, design, response in records[same:]]
-        answers = [self._distinct.setdefault(given, given) for given in answers]
-        self._records, self._answers = list(records), self._answers[:same] + answers
+    def _forget(self, histories: Iterable[History]) -> None:
+        """Nothing is kept of answers that are no longer there."""
+        for history in histories:
+            del self._seen[history]
+            self._weighed.pop(history, None)
+            self._fixed_residuals.pop(history, None)
+        self._shelf.wipe()
 
     def _thin_checkpoints(self) -> None:
         """Keep them the sparser the older they are: a rewind then redoes a quarter too much."""
@@ -114,30 +102,26 @@ class Folding:
         }
 
     def _weigh(self, history: History, variant: int) -> Person:
-        if (history, variant) not in self._weighed:
-            rng = stream(self.study.seed, _WEIGHING, zlib.crc32(repr(history).encode()), variant)
-            self._weighed[history, variant] = [
-                weigh(self.study, model, history, rng) for model in self.study.models
-            ]
-        return self._weighed[history, variant]
+        rng = stream(self.study.seed, _WEIGHING, zlib.crc32(repr(history).encode()), variant)
+        return tuple(weigh(self.study, m, history, rng, self._shelf) for m in self.study.models)
 
-    def _take(
-        self, name: str, history: History, variant: int, earlier: Sequence[Person]
-    ) -> tuple[Step, Shared]:
-        before = self.belief
-        kept, dropped = history, []
-        belief = before.after(self._weigh(history, variant), earlier)
+    def _take(self, name: str, history: History, earlier: Sequence[Person]) -> tuple[Step, Shared]:
+        variants = self._weighed.setdefault(history, [])
+        variant = self._seen[history] % VARIANTS if self._varied else 0
+        if variant == len(variants):
+            variants.append(self._weigh(history, variant))
+        before, person, dropped = self.belief, variants[variant], []
+        belief = before.after(person, earlier)
         if belief.log_evidence == -math.inf:
-            kept = ()
+            kept: History = ()
             for position, given in enumerate(history):
-                if self._possible(self._weigh((*kept, given), variant)):
-                    kept = (*kept, given)
+                if self._possible(longer := self._weigh((*kept, given), variant)):
+                    kept, person = (*kept, given), longer
                 else:
                     dropped.append(position)
             if not kept:
                 return Step(name, history, tuple(dropped), None, [], 0, None), before
-            belief = before.after(self._weigh(kept, variant), earlier)
-        person = self._weigh(kept, variant)
+            belief = before.after(person, earlier)
         residuals, gain = self._review(person, before, belief)
         # Sixteen points for each doubling of the sample.
         drawn = belief.people % (1 << max(0, belief.people.bit_length() - 5)) == 0
@@ -155,14 +139,14 @@ class Folding:
 
     def _review(
         self, person: Person, before: Shared, after: Shared
-    ) -> tuple[Sequence[Array], float]:
+    ) -> tuple[Sequence[Kept], float]:
         """The person's residuals under each model, and the information that they gave."""
         study, history = self.study, person[0].history
         about_models = _divergence(after.probabilities, before.probabilities)
         if self._parameter_free:
             if history not in self._fixed_residuals:
                 self._fixed_residuals[history] = [
-                    self.residuals.of(m, {}, history) for m in study.models
+                    self._shelf.put(self.residuals.of(m, {}, history)) for m in study.models
                 ]
             return self._fixed_residuals[history], about_models
         rng = stream(study.seed, _EXPLAINING, after.people)
@@ -172,12 +156,13 @@ class Folding:
         if not isinstance(after, OneModel):
             own = int(systematic(shares, 1, rng.random())[0])
             followed, shares = range(own, own + 1), np.eye(len(person))[own]
-        residuals, expected_log_likelihood = [np.empty((0, 4))] * len(person), 0.0
+        residuals: list[Kept] = [NO_RESIDUALS] * len(person)
+        expected_log_likelihood = 0.0
         for index in followed:
             model, (z, weights) = study.models[index], explained[index]
             u = person[index].u[:, systematic(weights[0], 1, rng.random())].astype(float)
             values = values_of(model.parameters.active, [*z[model.parameters.read_rows], *u])
-            residuals[index] = self.residuals.of(model, values, history)
+            residuals[index] = self._shelf.put(self.residuals.of(model, values, history))
             if shares[index] > 1e-12:
                 logs = _expected_log_likelihood(person, index, after, Draws(values, (1,)))
                 expected_log_likelihood += shares[index] * logs
@@ -200,10 +185,3 @@ def _expected_log_likelihood(person: Person, index: int, after: Shared, draw: Dr
 def _divergence(after: Array, before: Array) -> float:
     kept = (after > 0) & (before > 0)
     return float(after[kept] @ np.log(after[kept] / before[kept]))
-
-
-def _common_length(first: Sequence[object], second: Sequence[object]) -> int:
-    if first == second[: len(first)]:
-        return len(first)
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(first), len(second)))

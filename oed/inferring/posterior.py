@@ -14,6 +14,7 @@ from oed.inferring.cautions import cautions
 from oed.inferring.evidence import own_posterior
 from oed.inferring.fit import Check
 from oed.inferring.folding import Folding
+from oed.inferring.residuals import NO_RESIDUALS
 from oed.inferring.shared import OneModel, Person, Shared, prior_belief
 from oed.numerics import Array, normalised, stream
 from oed.table import Row, Table
@@ -46,10 +47,8 @@ class Posterior(Belief):
         self.skipped = skipped
         self.participants = len(self.steps)
         self.responses = sum(len(s.history) - len(s.dropped) for s in self.steps.values())
-        self.impossible = sorted(
-            positions[at]
-            for step, positions in zip(folding.steps, folding.positions, strict=True)
-            for at in step.dropped
+        self.impossible = folding.histories.positions(
+            {step.name: step.dropped for step in folding.steps if step.dropped}
         )
 
     @cached_property
@@ -71,7 +70,7 @@ class Posterior(Belief):
     @cached_property
     def _residuals(self) -> dict[str, Array]:
         return {
-            name: np.concatenate([np.empty((0, 4)), *(s.residuals[i] for s in self.steps.values())])
+            name: np.concatenate([NO_RESIDUALS, *(s.residuals[i] for s in self.steps.values())])
             for i, name in enumerate(self.models)
         }
 

@@ -21,6 +21,7 @@ from oed.numerics import Array
 # Families of events. The first, shown to users, is the same event under every model; 1 to 5 are
 # further outcomes of a choice.
 SHOWN, LIKELIEST, HIGH, EXTREME = 0, 6, 7, 8
+NO_RESIDUALS = np.empty((0, 4))
 Events = dict[int, tuple[Any, Array]]
 
 

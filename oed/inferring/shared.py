@@ -181,14 +181,14 @@ class ModelShares:
 
             def combine(parts: list[Array]) -> tuple[Array, Array]:
                 *models, shares = parts
-                each = np.empty((len(people), shares.shape[1]), dtype=np.float32)
+                total = np.sum([part[0] for part in parts], axis=0, dtype=float)
                 for some in chunks(len(people), shares.size):
                     terms = np.array([rows[1:][some] for rows in models]) + shares[1:, None]
-                    each[some] = logsumexp(terms, axis=0)
-                prior = np.sum([part[0] for part in parts], axis=0)
-                return prior + each[:-1].sum(0, dtype=float), each[-1].astype(float)
+                    each = logsumexp(terms, axis=0)
+                    total += (each[:-1] if some.stop == len(people) else each).sum(0, dtype=float)
+                return total, each[-1].astype(float)
 
-            return Density(self.blocks, part, combine)
+            return Density(self.blocks, part, combine, width=len(person) * len(people))
 
         _, new = density([person]).at(self.whole.z)[1]
         cloud = absorb(self.whole, new, lambda: density([*earlier, person]), _seed(self))

@@ -4,7 +4,7 @@ Moving is what keeps the posterior from collapsing onto the points that it start
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,8 @@ RESAMPLE_BELOW, TEMPER_BELOW = 0.5, 0.2
 # Moves go on until this share of the particles has moved, within these limits.
 MOVED_SHARE, FEWEST_MOVES, MOST_MOVES = 0.8, 2, 30
 MOST_STAGES = 200
+# Particles move in batches whose parts hold this many numbers, but never fewer at once than this.
+BATCH_NUMBERS, SMALLEST_BATCH = 1 << 21, 64
 
 
 class Cloud(NamedTuple):
@@ -54,6 +56,8 @@ class Density(NamedTuple):
     blocks: Sequence[slice]
     part: Callable[[int, Array], Array]
     combine: Callable[[list[Array]], Sequence[Array]]
+    # How many numbers the parts hold for each point.
+    width: int = 1
 
     @classmethod
     def whole(cls, both: Callable[[Array], Sequence[Array]]) -> "Density":
@@ -104,14 +108,29 @@ def _step(log_weights: Array, new: Array, rest: float) -> float:
 
 def _move(z: Array, density: Density, power: float, rng: Generator) -> tuple[Array, Array]:
     """Metropolis-Hastings moves. Returns the points and the new evidence's log likelihood there."""
+    shapes = {
+        index: Mixture.slices(z[block], 1 if size > 8 else 3, widen=1.5)
+        for index, block in enumerate(density.blocks)
+        if (size := len(z[block]))
+    }
+    batches = math.ceil(z.shape[1] / max(SMALLEST_BATCH, BATCH_NUMBERS // density.width))
+    # Resampling puts copies side by side, so a batch takes points from all along.
+    new = np.empty(z.shape[1])
+    for first in range(batches):
+        batch = slice(first, None, batches)
+        new[batch] = _move_batch(z[:, batch], shapes, density, power, rng)
+    return z, new
+
+
+def _move_batch(
+    z: Array, shapes: Mapping[int, Mixture], density: Density, power: float, rng: Generator
+) -> Array:
+    """Moves `z` in place, one block after another, with proposals from each block's shape."""
     count = z.shape[1]
     parts, (old, new) = density.at(z)
     current = old + power * new
-    for index, block in enumerate(density.blocks):
-        points = z[block]
-        if not len(points):
-            continue
-        shape = Mixture.slices(points, 1 if len(points) > 8 else 3, widen=1.5)
+    for index, shape in shapes.items():
+        points = z[density.blocks[index]]
         at_points = shape.log_density(points)
         moved = np.zeros(count, dtype=bool)
         independent = True
@@ -137,7 +156,7 @@ def _move(z: Array, density: Density, power: float, rng: Generator) -> tuple[Arr
                 break
             # Where the fitted shape misses the posterior's, take turns with local steps.
             independent = not independent or np.count_nonzero(accept) > 0.3 * count
-    return z, new
+    return new
 
 
 def _walk(points: Array, rng: Generator) -> Array:

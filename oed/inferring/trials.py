@@ -28,19 +28,6 @@ def answer(study: Declaration, design: Mapping[str, Any], response: Any) -> Answ
     return study.key(design), study.response_for(design).encode(response)
 
 
-def by_person(names: Iterable[str]) -> dict[str, list[int]]:
-    """The positions of each person's records, the people in the order of their last answers.
-
-    A new answer then moves only its own person, to the end, and earlier checkpoints still hold.
-    """
-    people: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
-        positions = people.pop(name, [])
-        positions.append(position)
-        people[name] = positions
-    return people
-
-
 class Trials:
     """Answers as arrays, grouped by their response space."""
 
