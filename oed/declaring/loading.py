@@ -1,6 +1,8 @@
 """Loading a study from its file."""
 
 import hashlib
+import inspect
+import re
 import runpy
 import sys
 import traceback
@@ -9,10 +11,14 @@ from threading import RLock
 
 from oed.errors import OedError, StudyError
 from oed.study import Study
+from oed.wording import did_you_mean
 
 BUILT_IN = Path(__file__).parent.parent / "studies"
+_NOT_PYTHON = (".csv", ".tsv", ".xlsx", ".json", ".html", ".ipynb")
 # Loading changes sys.path, which every thread shares.
 _LOADING = RLock()
+# The files of each load that is under way, since one study may load another.
+_FILES: list[list[Path]] = []
 
 
 def built_in_names() -> list[str]:
@@ -22,19 +28,11 @@ def built_in_names() -> list[str]:
 def load(source: str | Path) -> Study:
     """The study in a file, in a folder's `study.py`, or with this built-in name."""
     path = _find(str(source)).resolve()
-    before = set(sys.modules)
-    with _LOADING:
-        sys.path.insert(0, str(path.parent))
-        try:
-            study = runpy.run_path(str(path), run_name="study").get("study")
-        except Exception as error:
-            raise StudyError(_located(error, path)) from error
-        finally:
-            sys.path.remove(str(path.parent))
-            helpers = _take_helpers(set(sys.modules) - before, path.parent)
+    study, files = _run(path)
     if not isinstance(study, Study):
         raise StudyError(f"{path.name} must define `study = oed.Study(...)`")
-    texts = [file.read_bytes().splitlines() for file in (path, *helpers)]
+    _keep_borrowed_media(study, path.parent)
+    texts = [file.read_bytes().splitlines() for file in files]
     study.source = path
     study.fingerprint = hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
     if study.presenter is not None and not study.presenter.is_file():
@@ -42,28 +40,85 @@ def load(source: str | Path) -> Study:
     return study
 
 
+def _run(path: Path) -> tuple[object, list[Path]]:
+    """What the file calls `study`, and every file of the user's whose editing would change it."""
+    with _LOADING:
+        before, files = set(sys.modules), [path]
+        _FILES.append(files)
+        sys.path.insert(0, str(path.parent))
+        try:
+            study = runpy.run_path(str(path), run_name="study").get("study")
+        except Exception as error:
+            raise StudyError(_located(error, path)) from error
+        finally:
+            sys.path.remove(str(path.parent))
+            files += _take_helpers(before, path.parent)
+            _FILES.pop()
+        if _FILES:
+            _FILES[-1] += files
+    return study, files
+
+
+def _keep_borrowed_media(study: Study, folder: Path) -> None:
+    """A study that is built on another keeps that one's presenter, unless it has a copy."""
+    for part in ("presenter", "media") if study.folder else ():
+        given = study.arguments[part]
+        if given and not (folder / given).exists() and getattr(study, part).exists():
+            study.arguments[part] = getattr(study, part)
+
+
 def _find(source: str) -> Path:
+    if Path(source).suffix.lower() in _NOT_PYTHON:
+        raise StudyError(f"{source} is not a study: give the Python file that defines `study`")
     for path in (Path(source), Path(source, "study.py")):
         if path.is_file():
             return path
     if source in built_in_names():
         return BUILT_IN / f"{source.replace('-', '_')}.py"
-    names = ", ".join(built_in_names())
-    raise StudyError(f"{source!r} is neither a study file nor a built-in study ({names})")
+    if Path(source).is_dir():
+        raise StudyError(f"the folder {source!r} has no study.py")
+    names, files = built_in_names(), map(str, Path(source).parent.glob("*.py"))
+    raise StudyError(
+        f"{source!r} is neither a study file nor a built-in study ({', '.join(names)})"
+        + did_you_mean(source, [*files, *names])
+    )
 
 
-def _take_helpers(names: set[str], folder: Path) -> list[Path]:
+def _take_helpers(before: set[str], folder: Path) -> list[Path]:
     """The study's own modules, forgotten so that another study's `models.py` is not this one's."""
-    files = {name: Path(getattr(sys.modules[name], "__file__", None) or "") for name in names}
-    own = {name: file for name, file in files.items() if file == folder / f"{name}.py"}
-    for name in own:
-        del sys.modules[name]
-    return sorted(own.values())
+    own = []
+    for name in set(sys.modules) - before:
+        file = Path(getattr(sys.modules[name], "__file__", None) or "")
+        stem = folder.joinpath(*name.split("."))
+        if name.split(".")[0] not in before and file in (Path(f"{stem}.py"), stem / "__init__.py"):
+            del sys.modules[name]
+            own.append(file)
+    return sorted(own)
 
 
 def _located(error: Exception, path: Path) -> str:
-    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
-    if isinstance(error, SyntaxError) and not lines:
+    """The last line that ran of the study's file, or of a module beside it."""
+    own = [
+        f"{Path(frame.filename).name}, line {frame.lineno}"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).parent == path.parent
+    ]
+    if isinstance(error, SyntaxError) and not own:
         return f"{path.name}, line {error.lineno}: {error.msg}"
-    cause = str(error) if isinstance(error, OedError) else f"{type(error).__name__}: {error}"
-    return f"{path.name}, line {lines[-1]}: {cause}" if lines else f"{path.name}: {cause}"
+    return f"{own[-1] if own else path.name}: {_cause(error)}"
+
+
+def _cause(error: Exception) -> str:
+    import oed
+
+    if isinstance(error, OedError):
+        return str(error)
+    if stray := re.match(r"(\S+)\(\) got an unexpected keyword argument '(\w+)'", str(error)):
+        # Python names the class that defines `__init__`, which the user may never have heard of.
+        for name in oed.__all__:
+            called = getattr(oed, name)
+            function = called.__init__ if isinstance(called, type) else called  # type: ignore[misc]
+            if getattr(function, "__qualname__", "") == stray[1]:
+                hint = did_you_mean(stray[2], inspect.signature(called).parameters)
+                return f"oed.{name} has no argument {stray[2]!r}{hint}"
+    return f"{type(error).__name__}: {error}"

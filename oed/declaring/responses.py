@@ -100,6 +100,8 @@ class Number(Response):
         self.low = -math.inf if low is None else low
         self.high = math.inf if high is None else high
         self.prompt = prompt
+        if isinstance(low, str) or isinstance(high, str):
+            raise StudyError(f"oed.{type(self).__name__} takes its bounds first: write prompt=...")
         if not (is_number(self.low) and is_number(self.high) and self.low < self.high):
             raise StudyError(f"oed.{type(self).__name__} needs low < high, not {low} and {high}")
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from oed import wording
 from oed.declaring.designs import Designs, canonical, column, label
 from oed.errors import StudyError
 from oed.numerics import Array, Generator, stream
@@ -63,7 +64,7 @@ class Space:
         return iter(self.designs)
 
     def __str__(self) -> str:
-        return f"{len(self):,} designs"
+        return wording.count(len(self), "design")
 
     def random(self, count: int, rng: Generator) -> Designs:
         return self.designs.take(rng.integers(len(self), size=count))
