@@ -54,7 +54,12 @@ def read_design(study: Declaration, texts: Mapping[str, str]) -> Design:
     """A design as it is typed. Fields that the others settle may be left out."""
     study.key(study.designs.row(0) | dict.fromkeys(texts.keys() - set(study.fields)))
     cells = _Cells(study, Sheet("the design", list(texts), [(1, dict(texts))], ","))
-    given = {field: canonical(cells.field(field, text, 1)) for field, text in texts.items()}
+    given = {}
+    for field, text in texts.items():
+        try:
+            given[field] = canonical(cells.field(field, text, 1))
+        except DataError:  # It speaks of a file's lines and columns.
+            raise StudyError(f"{field} must be a plain number, such as 2.5, not {text!r}") from None
     if len(given) < len(study.fields):
         matches = list(islice((d for d in study.designs if given.items() <= d.items()), 2))
         given = matches[0] if len(matches) == 1 else given

@@ -1,56 +1,70 @@
 """The `oed` command. Commands import NumPy and Flask only when they run, so that help is quick."""
 
-from importlib import import_module
-from keyword import iskeyword
 from typing import Any
 
 import click
 
-# Each is a function of that name in the module of that name.
-COMMANDS = (
-    "new",
-    "check",
-    "rank",
-    "predict",
-    "simulate",
-    "serve",
-    "bots",
-    "export",
-    "import",
-    "analyze",
-    "gains",
-    "explore",
-    "groups",
-    "migrate",
+from server.cli import (
+    analyze,
+    bots,
+    check,
+    explore,
+    export,
+    gains,
+    groups,
+    import_,
+    migrate,
+    new,
+    output,
+    predict,
+    rank,
+    serve,
+    simulate,
 )
+
+# In the order in which a study needs them.
+COMMANDS = [
+    new.new,
+    check.check,
+    rank.rank,
+    predict.predict,
+    simulate.simulate,
+    serve.serve,
+    bots.bots,
+    export.export,
+    import_.import_,
+    analyze.analyze,
+    gains.gains,
+    explore.explore,
+    groups.groups,
+    migrate.migrate,
+]
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
-        return getattr(import_module(f"server.cli.{name}"), name)
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except OSError as error:
-            raise click.ClickException(str(error)) from error
-        except ValueError as error:
+        except (OSError, ValueError) as error:
             from oed.errors import OedError
 
-            if isinstance(error, OedError):
-                raise click.ClickException(str(error)) from error
-            raise
+            if not isinstance(error, OSError | OedError):
+                raise
+            output.note(f"Error: {error}")
+            raise SystemExit(1) from error
 
 
-@click.group(cls=_Commands)
+@click.group(
+    cls=_Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="oed")
 def main() -> None:
-    """Run adaptive experiments. STUDY is a study file or the name of a built-in study."""
+    """Run adaptive experiments.
+
+    STUDY is a study's file or folder, or a built-in study such as `sequence`.
+    """

@@ -5,16 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from server.cli import options
-from server.cli.output import (
-    INPUT_FILE,
-    json_option,
-    plot_option,
-    progress_bar,
-    show,
-    show_json,
-    write_page,
-)
+from server.cli import inputs, options, output
 
 if TYPE_CHECKING:
     from oed.inferring.posterior import Posterior
@@ -22,13 +13,15 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("source", metavar="STUDY")
-@click.argument("file", type=INPUT_FILE)
-@options.models_option
-@options.rows_option
-@json_option
-@plot_option
-@click.option("--seed", type=click.IntRange(min=0), help="Seed (default: the study's own).")
+@options.study
+@click.argument("file", type=options.INPUT_FILE)
+@options.models
+@options.rows
+@options.json
+@options.plot
+@click.option(
+    "--seed", type=click.IntRange(min=0), metavar="N", help="Seed. Default: the study's own."
+)
 def analyze(
     source: str,
     file: Path,
@@ -38,35 +31,37 @@ def analyze(
     plot: Path | None,
     seed: int | None,
 ) -> None:
-    """Compare the models on a data file, estimate parameters, and check the fit."""
-    import oed
+    """Compare the models on a data file, and check their fit.
 
-    study = oed.load(source).only(models)
+    Also estimates the parameters, for everyone and for each person.
+    """
+    from oed.wording import count
+
+    study = inputs.study(source, models)
     if seed is not None:
         study = study.replace(seed=seed)
-    records = options.records(study, file)
-    if not records:
-        raise click.ClickException(f"{file.name} has no responses that count")
+    records = inputs.records(study, file)
     personal = study.model_scope == "person" or any(m.parameters.personal for m in study.models)
-    with progress_bar("Analysing") as progress:
+    with output.progress_bar("Analysing") as progress:
         posterior = study.analyze(records, progress)
         comparison = posterior.comparison()
     summary = posterior.summary()
     if as_json:
-        people = {name: posterior.person(name) for name in posterior.steps} if personal else {}
-        show_json(summary | {"people": people})
+        each = {name: posterior.person(name) for name in posterior.steps} if personal else {}
+        output.show_json(summary | {"people": each})
     tables = [comparison, *_details(posterior, personal)] if plot or not as_json else []
     if not as_json:
-        click.echo(f"{posterior.participants:,} participants, {posterior.responses:,} responses\n")
-        show(comparison, None)
+        people = count(posterior.participants, "participant")
+        output.say(f"{people}, {count(posterior.responses, 'response')}\n")
+        output.show(comparison)
         for warning in posterior.warnings:
-            click.secho(f"{warning}\n", bold=True)
+            output.say(f"{warning}\n", bold=True)
         for table in tables[1:]:
-            show(table, rows)
+            output.show(table, rows)
     if plot:
         from oed.charts.summary import figures
 
-        write_page(plot, study.title, [*posterior.warnings, *figures(summary), *tables])
+        output.write_page(plot, study.title, [*posterior.warnings, *figures(summary), *tables])
 
 
 def _details(posterior: "Posterior", personal: bool) -> list["Table"]:

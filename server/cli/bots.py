@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import click
 
-from server.cli.output import json_option, note, progress_bar, seed_option, show, show_json
+from server.cli import inputs, options, output
 
 if TYPE_CHECKING:
     import oed
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     "--pace", type=click.FloatRange(0, 600), default=0.0, help="Seconds before each answer."
 )
 @click.option("--live", is_flag=True, help="Count them as real participants, not as a pilot.")
-@seed_option
-@json_option
+@options.seed
+@options.json
 def bots(
     url: str,
     source: str | None,
@@ -39,8 +39,12 @@ def bots(
     seed: int,
     as_json: bool,
 ) -> None:
-    """Send simulated participants to URL, a study's participant link or preview link."""
+    """Send simulated participants to a served study.
+
+    URL is the participant link or the preview link that `oed serve` prints.
+    """
     from oed.table import Table
+    from oed.wording import count
     from server.bots import Crowd, over_http
 
     link = urlsplit(url)
@@ -55,21 +59,23 @@ def bots(
     crowd = Crowd(study, over_http(url), model, not live, parameters, pace, seed, truth_seed=seed)
     _reach(crowd, url)
     began = time.monotonic()
-    with progress_bar("Bots") as done:
+    with output.progress_bar("Bots") as done:
         crowd.run(participants, concurrency, done)
     seconds = time.monotonic() - began
     latency = {kind: _spread(times) for kind, times in crowd.latencies.items() if times}
     finished = len(crowd.outcomes)
     if as_json:
         counts = {"finished": finished, "errors": len(crowd.errors), "retries": len(crowd.retries)}
-        show_json({"pilot": not live, **counts, "seconds": seconds, "latency": latency})
+        output.show_json({"pilot": not live, **counts, "seconds": seconds, "latency": latency})
     else:
-        show(Table("Latency", [{"request": kind, **row} for kind, row in latency.items()]))
+        if latency:
+            output.show(Table("Latency", [{"request": k, **row} for k, row in latency.items()]))
         kind = "live" if live else "pilot"
-        note(f"{finished} bots ({kind}) finished in {seconds:.1f} s; {len(crowd.retries)} retries.")
+        retried = f", after {count(len(crowd.retries), 'repeated request')}" * bool(crowd.retries)
+        output.note(f"{count(finished, f'{kind} bot')} finished in {seconds:.1f} s{retried}.")
     if crowd.errors:
         raise click.ClickException(
-            f"{participants - finished} bots did not finish. {crowd.errors[0]}"
+            f"{count(participants - finished, 'bot')} did not finish. {crowd.errors[0]}"
         )
 
 
@@ -79,16 +85,20 @@ def _find(name: str, source: str | None) -> "oed.Study":
     from server.settings import Settings
 
     sources = [source] if source else Settings().studies
-    for study in map(oed.load, sources):
+    for study in map(inputs.study, sources):
         if study.name == name or (not name and len(sources) == 1):
             return study
     if source or not name:
         problem = f"{source} is not the study {name!r}" if source else "URL names no study"
         raise click.UsageError(f"{problem}. Give the link that `oed serve` prints.")
-    try:
-        return oed.load(f"{name}.py" if Path(f"{name}.py").is_file() else name)
-    except oed.errors.StudyError as error:
-        raise click.UsageError(f"Give the file of the study {name!r} with --study.") from error
+    for guess in (f"{name}.py", f"{name}/study.py"):
+        if Path(guess).is_file():
+            return inputs.study(guess)
+    if name not in oed.built_in_names():
+        raise click.UsageError(
+            f"No study here is named {name!r}. Check the link, or give the file with --study."
+        )
+    return inputs.study(name)
 
 
 def _reach(crowd: "Crowd", url: str) -> None:

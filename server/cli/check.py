@@ -2,30 +2,35 @@
 
 import click
 
-from server.cli.output import json_option, show, show_json
+from server.cli import inputs, options, output
 
 
 @click.command()
-@click.argument("source", metavar="STUDY")
-@json_option
+@options.study
+@options.json
 def check(source: str, as_json: bool) -> None:
-    """Try a study's models over its priors and designs, and report what is wrong."""
-    import oed
-    from oed.checking import check as check_study
+    """Find mistakes in a study, and time its steps.
 
-    study = oed.load(source)
-    report = check_study(study)
+    Runs every model over its priors and designs. Exits with 1 if there is an error.
+    """
+    from oed.checking import check as check_study
+    from oed.wording import count
+
+    study = inputs.study(source)
+    with output.progress_bar("Checking"):
+        report = check_study(study)
     if as_json:
         findings = [finding._asdict() for finding in report.findings]
-        show_json({"ok": report.ok, "findings": findings, "costs": list(report.costs)})
+        output.show_json({"ok": report.ok, "findings": findings, "costs": list(report.costs)})
     else:
         names = ", ".join(model.name for model in study.models)
-        click.echo(f"{study.name}: {names}; {study.space}; up to {study.trials} trial(s) each\n")
+        trials = "up to " * (study.trials > 1) + count(study.trials, "trial")
+        output.say(f"{study.name}: {names}; {study.space}; {trials} each\n")
         if report.costs:
-            show(report.costs)
+            output.show(report.costs)
         for level, message in report.findings:
             colour = "red" if level == "error" else "yellow"
-            click.echo(f"{click.style(level.capitalize(), fg=colour, bold=True)}: {message}")
+            output.say(f"{click.style(level.capitalize(), fg=colour, bold=True)}: {message}")
         if not report.findings:
-            click.echo("No problems found.")
+            output.say("No problems found.")
     raise SystemExit(0 if report.ok else 1)

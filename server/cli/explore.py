@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from server.cli import options
-from server.cli.output import INPUT_FILE, OUTPUT_FILE, progress_bar, seed_option, write_page
+from server.cli import inputs, options, output
 
 if TYPE_CHECKING:
     from oed import Study
@@ -18,25 +17,29 @@ MOST_MODELS_IN_PAIRS = 4
 
 
 @click.command()
-@click.argument("source", metavar="STUDY")
-@click.argument("file", type=INPUT_FILE, required=False)
-@options.participants_option
-@options.responses_option
-@click.option("--output", type=OUTPUT_FILE, default="designs.html", show_default=True)
-@seed_option
+@options.study
+@click.argument("file", type=options.INPUT_FILE, required=False)
+@options.participants
+@options.responses
+@click.option(
+    "-o", "--output", "page", type=options.HTML_FILE, default="designs.html", show_default=True
+)
+@options.seed
 def explore(
-    source: str, file: Path | None, participants: int, responses: Any, output: Path, seed: int
+    source: str, file: Path | None, participants: int, responses: Any, page: Path, seed: int
 ) -> None:
-    """Write every one-shot analysis, and those of a data file, as one HTML report."""
-    import oed
+    """Write every one-shot analysis as one HTML report.
+
+    With a data file, adds what the data taught.
+    """
     from oed.charts.page import Heading
 
-    study = oed.load(source)
-    records = options.records(study, file) if file else None
-    asked = {"responses": options.weighting(study, responses), "seed": seed}
+    study = inputs.study(source)
+    records = inputs.records(study, file) if file else None
+    asked = {"responses": inputs.weighting(study, responses), "seed": seed}
     names = [model.name for model in study.models]
     pairs = list(combinations(names, 2)) if 2 < len(names) <= MOST_MODELS_IN_PAIRS else []
-    with progress_bar("Exploring") as progress:
+    with output.progress_bar("Exploring") as progress:
         parts = _overview(study, participants, asked, records)
         for done, pair in enumerate(pairs, 1):
             progress(done / (len(pairs) + 1))
@@ -48,7 +51,7 @@ def explore(
                 parts.append(study.gains(records, models=pair, **asked).plot())
         if pairs:
             parts += [Heading("All pairs"), study.disagreements(seed=seed).plot()]
-    write_page(output, study.title, parts)
+    output.write_page(page, study.title, parts)
 
 
 def _overview(

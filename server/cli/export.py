@@ -1,43 +1,63 @@
 """`oed export`: a study's stored data, from its database."""
 
+import shutil
+from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import click
 
-from server.cli.output import OUTPUT_FILE, note
+from server.cli import inputs, options, output
 
 # The names in `server.exports`, which is too heavy to import for `--help`.
 KINDS = ("trials", "participants", "everything", "codebook", "report")
 _BY_SUFFIX = {".json": "everything", ".html": "report"}
+# Their programs would call our text a damaged file.
+_NOT_WRITTEN = (".xlsx", ".xls", ".pdf", ".docx", ".sav", ".rds", ".parquet")
 
 
 @click.command()
-@click.argument("study")
+@options.study
 @click.option(
     "--what", type=click.Choice(KINDS), help="Default: trials, or as the file's suffix says."
 )
-@click.option("-o", "--output", type=OUTPUT_FILE, help="Write to this file, not standard output.")
+@click.option(
+    "-o", "--output", "path", type=options.OutputFile(), help="Write here, not to standard output."
+)
 @click.option("--pilot", is_flag=True, help="The pilot's data, not the live data.")
 @click.option("--ids", is_flag=True, help="Add the recruiters' ids, which can identify people.")
-def export(study: str, what: str | None, output: Path | None, pilot: bool, ids: bool) -> None:
+def export(source: str, what: str | None, path: Path | None, pilot: bool, ids: bool) -> None:
     """Export a served study's data, or a report on it.
 
     Reads DATABASE_URL, or else ./oed-data. The server may be running or not.
     """
-    import oed
     from server.exports import EXPORTS
     from server.reading import existing_database, read
+    from server.store.trials import count_included
 
-    what = what or _BY_SUFFIX.get(output.suffix.lower() if output else "", "trials")
-    with existing_database() as db, read(db, oed.load(study), pilot) as now:
+    suffix = path.suffix.lower() if path else ""
+    if suffix in _NOT_WRITTEN:
+        raise click.UsageError(f"Exports are .csv, .json or .html files, not {suffix}.")
+    what = what or _BY_SUFFIX.get(suffix, "trials")
+    with existing_database() as db, read(db, inputs.study(source), pilot) as now:
         if now.status.fingerprint != now.study.fingerprint and what in ("everything", "report"):
             raise click.ClickException(
                 "The study's file has changed since it was served, so the methods would not match "
                 "the results. Serve the new version first, or export the trials."
             )
         if not now.settled and what not in ("trials", "codebook"):
-            note("The worker is behind: estimates and figures lack the latest changes.")
-        with click.open_file(output or "-", "wb") as file:
-            file.writelines(chunk.encode() for chunk in EXPORTS[what].write(now, ids))
-    if output:
-        note(f"Wrote {output}")
+            output.note("The worker is behind: estimates and figures lack the latest changes.")
+        if not pilot and what != "codebook" and not count_included(now.connection, now.id):
+            output.note("No live response counts yet. For previews and bots, add --pilot.")
+        _write(EXPORTS[what].write(now, ids), path)
+    if path:
+        output.note(f"Wrote {path}")
+
+
+def _write(chunks: Iterable[str], path: Path | None) -> None:
+    """Only once all is read: an export that broke off would pass for a smaller study."""
+    with TemporaryFile() as whole:
+        whole.writelines(chunk.encode() for chunk in chunks)
+        whole.seek(0)
+        with click.open_file(path or "-", "wb") as file:
+            shutil.copyfileobj(whole, file)

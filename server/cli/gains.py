@@ -5,20 +5,19 @@ from typing import Any
 
 import click
 
-from server.cli import options
-from server.cli.output import INPUT_FILE, json_option, plot_option, seed_option
+from server.cli import inputs, options, output
 
 
 @click.command()
-@click.argument("source", metavar="STUDY")
-@click.argument("file", type=INPUT_FILE)
-@options.responses_option
-@options.models_option
+@options.study
+@click.argument("file", type=options.INPUT_FILE)
+@options.responses
+@options.models
 @click.option("--curve", is_flag=True, help="Gain against participants, with bootstrap intervals.")
-@options.rows_option
-@json_option
-@plot_option
-@seed_option
+@options.rows
+@options.json
+@options.plot
+@options.seed
 def gains(
     source: str,
     file: Path,
@@ -30,13 +29,13 @@ def gains(
     plot: Path | None,
     seed: int,
 ) -> None:
-    """The information that each design in a data file gave, beside what was expected."""
-    import oed
+    """Show what each design taught, beside what was expected."""
 
-    study = oed.load(source).only(models)
-    records = options.records(study, file)
-    if curve:
-        table = study.gain_curves(records, seed=seed)
-    else:
-        table = study.gains(records, options.weighting(study, responses), seed=seed)
-    options.present(table, rows, as_json, plot)
+    study = inputs.study(source, models)
+    records = inputs.records(study, file)
+    with output.progress_bar("Measuring"):
+        if curve:
+            table = study.gain_curves(records, seed=seed)
+        else:
+            table = study.gains(records, inputs.weighting(study, responses), seed=seed)
+    output.present(table, rows, as_json, plot)

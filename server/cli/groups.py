@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from server.cli import output
+from server.cli import options, output
 
 if TYPE_CHECKING:
     from oed.charts.page import Part
@@ -25,7 +25,7 @@ def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[fl
 
 
 @click.command()
-@click.argument("file", type=output.INPUT_FILE)
+@click.argument("file", type=options.INPUT_FILE)
 @click.option("--max-blocks", type=click.IntRange(min=1), help="Allow at most this many rates.")
 @click.option(
     "--beta",
@@ -52,9 +52,9 @@ def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[fl
 @click.option(
     "--noise", type=click.FloatRange(0, 1), default=0.0, help="Share of random answers in recovery."
 )
-@output.json_option
-@output.plot_option
-@output.seed_option
+@options.json
+@options.plot
+@options.seed
 def groups(
     file: Path,
     max_blocks: int | None,
@@ -70,7 +70,7 @@ def groups(
     plot: Path | None,
     seed: int,
 ) -> None:
-    """Find which groups (sites, assistants, batches) share a rate.
+    """Find which groups, such as sites or batches, share a rate.
 
     FILE has the columns group, k and n; or, for more than two responses, group, response and count.
     """
@@ -141,10 +141,10 @@ def _json(posterior: "Posterior", tables: "dict[str, Table]") -> dict[str, Any]:
 def _print(posterior: "Posterior", tables: "dict[str, Table]") -> None:
     from oed.table import Table
 
-    click.echo("\n".join(posterior.summary()) + "\n")
+    output.say("\n".join(posterior.summary()) + "\n")
     blocks = tables["blocks"]
     likely = blocks[:1] + [row for row in blocks[1:] if max(row["prior"], row["posterior"]) > 1e-4]
     for table in (tables | {"blocks": Table(blocks.title, likely)}).values():
-        output.show(table, limit=None)
+        output.show(table)
     if len(posterior.counts.groups) <= _MAX_PRINTED_PAIRS:
         output.show(posterior.pairs())

@@ -4,21 +4,20 @@ from pathlib import Path
 
 import click
 
-from server.cli.output import INPUT_FILE
+from server.cli import inputs, options, output
 
 
 @click.command("import")
-@click.argument("study")
-@click.argument("file", type=INPUT_FILE)
+@options.study
+@click.argument("file", type=options.INPUT_FILE)
 @click.option("--pilot", is_flag=True, help="Into the pilot's data, not the live data.")
-def import_(study: str, file: Path, pilot: bool) -> None:
+def import_(source: str, file: Path, pilot: bool) -> None:
     """Add a data file to a served study, as its starting point.
 
     If any row is wrong, nothing is imported. Writes to DATABASE_URL, or else ./oed-data.
     """
-    import oed
     from server.importing import import_file
     from server.reading import existing_database
 
     with existing_database() as db:
-        click.echo(import_file(db, oed.load(study), pilot, file))
+        output.say(import_file(db, inputs.study(source), pilot, file))

@@ -5,9 +5,10 @@ import click
 
 @click.command()
 def migrate() -> None:
-    """Bring the database up to date, and rank the studies in OED_STUDY for their first arrivals.
+    """Bring the database up to date: a deployment's release step.
 
-    Fails, changing no data, if an edited study would misread its stored responses.
+    Also ranks the studies in OED_STUDY for their first arrivals. Fails, changing no data, if an
+    edited study would misread its stored responses.
     """
     from server.context import Context
     from server.prepare import prepare
@@ -15,6 +16,5 @@ def migrate() -> None:
 
     context = Context(Settings())
     prepare(context, patience=context.settings.oed_job_seconds)
-    click.echo(
-        f"The database is ready{' for ' * bool(context.studies)}{', '.join(context.studies)}."
-    )
+    names = ", ".join(context.studies)
+    click.echo(f"The database is ready for {names}." if names else "The database is ready.")

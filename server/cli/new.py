@@ -10,7 +10,7 @@ import click
 @click.argument("name", type=click.Path(path_type=Path))
 @click.option("--from", "built_in", metavar="BUILT-IN", help="Start from this built-in study.")
 def new(name: Path, built_in: str | None) -> None:
-    """Make the folder NAME, with a study that runs and can be deployed as it is."""
+    """Make a folder with a study that runs and deploys as it is."""
     from server import scaffold
 
     scaffold.create(name, built_in)

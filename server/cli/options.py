@@ -1,17 +1,30 @@
-"""Options that the commands about designs share."""
+"""Arguments and options that several commands share."""
 
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import click
 
-from server.cli.output import INPUT_FILE, note, show, show_json, write_page
 
-if TYPE_CHECKING:
-    from pathlib import Path
+class OutputFile(click.Path):
+    """Checked before the work starts, so that a slip costs neither the result nor a data file."""
 
-    from oed import Study
-    from oed.data import Records
-    from oed.table import Table
+    def __init__(self, *suffixes: str) -> None:
+        super().__init__(dir_okay=False, writable=True, path_type=Path)
+        self.suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        super().convert(value, param, ctx)
+        path = Path(value)
+        if self.suffixes and path.suffix.lower() not in self.suffixes:
+            self.fail(f"the name must end in {self.suffixes[0]}, unlike {path.name!r}", param, ctx)
+        if not path.parent.is_dir():
+            self.fail(f"there is no folder {str(path.parent)!r}", param, ctx)
+        return path
+
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+HTML_FILE = OutputFile(".html", ".htm")
 
 
 def names(ctx: click.Context, option: click.Parameter, text: str | None) -> list[str] | None:
@@ -19,9 +32,9 @@ def names(ctx: click.Context, option: click.Parameter, text: str | None) -> list
 
 
 def weights(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
-    """`a=2,b=1` as a dict. A plain word stays a word."""
-    if text is None or "=" not in text:
-        return text
+    """`a=2,b=1` as a dict."""
+    if text is None:
+        return None
     try:
         pairs = [pair.rsplit("=", 1) for pair in text.split(",")]
         return {name.strip(): float(weight) for name, weight in pairs}
@@ -29,51 +42,36 @@ def weights(ctx: click.Context, option: click.Parameter, text: str | None) -> An
         raise click.BadParameter(f"write NAME=WEIGHT,NAME=WEIGHT, not {text!r}") from None
 
 
-models_option = click.option("--models", callback=names, metavar="A,B", help="Only these models.")
-participants_option = click.option(
-    "--participants", type=click.IntRange(min=1), default=1, help="How many people (default 1)."
+study = click.argument("source", metavar="STUDY")
+models = click.option("--models", callback=names, metavar="A,B", help="Only these models.")
+participants = click.option(
+    "--participants",
+    type=click.IntRange(min=1),
+    metavar="N",
+    default=1,
+    help="How many people.",
+    show_default=True,
 )
-responses_option = click.option(
+responses = click.option(
     "--responses",
     default="predictive",
-    callback=weights,
-    metavar="predictive|uniform|H=0.7,T=0.3",
-    help="How possible responses are weighted (default predictive).",
+    callback=lambda ctx, option, text: weights(ctx, option, text) if "=" in text else text,
+    metavar="WEIGHTS",
+    help="How possible responses count: predictive (the default), uniform, or as in H=0.7,T=0.3.",
 )
-data_option = click.option("--data", type=INPUT_FILE, help="Start from these earlier responses.")
-rows_option = click.option(
+data = click.option("--data", type=INPUT_FILE, help="Start from these earlier responses.")
+rows = click.option(
     "--rows",
     type=click.IntRange(min=1),
+    metavar="N",
     default=20,
-    help="Rows of the table to print (default 20).",
+    help="The most rows of a table to print.",
+    show_default=True,
 )
-
-
-def weighting(study: "Study", responses: Any) -> Any:
-    """Typed outcomes are text, but a study's may be numbers."""
-    if isinstance(responses, str):
-        return responses
-
-    def for_design(**design: Any) -> dict[Any, float]:
-        known = {str(outcome): outcome for outcome in study.response_for(design).outcomes}
-        return {known.get(text, text): weight for text, weight in responses.items()}
-
-    return for_design
-
-
-def records(study: "Study", path: "Path") -> "Records":
-    import oed
-
-    found = oed.read_data(study, path)
-    if found.skipped:
-        note(f"Skipped {found.skipped:,} rows that are excluded or outside the main phase.")
-    return found
-
-
-def present(table: "Table", rows: int, as_json: bool, plot: "Path | None") -> None:
-    if as_json:
-        show_json(table[:])
-    else:
-        show(table, rows)
-    if plot:
-        write_page(plot, table.title, [table.plot(), table])
+json = click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
+plot = click.option(
+    "--plot", type=HTML_FILE, metavar="FILE.html", help="Draw the result into this page."
+)
+seed = click.option(
+    "--seed", type=click.IntRange(min=0), metavar="N", default=0, help="Seed for anything random."
+)

@@ -4,19 +4,18 @@ from pathlib import Path
 
 import click
 
-from server.cli import options
-from server.cli.output import json_option, plot_option, seed_option
+from server.cli import inputs, options, output
 
 
 @click.command()
-@click.argument("source", metavar="STUDY")
+@options.study
 @click.argument("design", nargs=-1, metavar="[FIELD=VALUE]...")
-@options.models_option
-@options.data_option
-@options.rows_option
-@json_option
-@plot_option
-@seed_option
+@options.models
+@options.data
+@options.rows
+@options.json
+@options.plot
+@options.seed
 def predict(
     source: str,
     design: tuple[str, ...],
@@ -27,16 +26,19 @@ def predict(
     plot: Path | None,
     seed: int,
 ) -> None:
-    """What each model predicts for a design or, without one, where the models disagree."""
-    import oed
+    """Show what each model predicts for a design.
+
+    Without a design, shows where each pair of models disagrees.
+    """
     from oed.data import read_design
 
     if strays := [text for text in design if "=" not in text]:
         raise click.UsageError(f"write a design as FIELD=VALUE, not {strays[0]!r}")
-    study = oed.load(source).only(models)
-    earlier = options.records(study, data) if data else None
+    study = inputs.study(source, models)
+    earlier = inputs.records(study, data, needed=False) if data else None
     if design:
         table = study.explain(read_design(study, dict(t.split("=", 1) for t in design)), earlier)
     else:
-        table = study.disagreements(data=earlier, seed=seed)
-    options.present(table, max(rows, len(table)) if design else rows, as_json, plot)
+        with output.progress_bar("Comparing"):
+            table = study.disagreements(data=earlier, seed=seed)
+    output.present(table, None if design else rows, as_json, plot)

@@ -5,23 +5,22 @@ from typing import Any
 
 import click
 
-from server.cli import options
-from server.cli.output import json_option, note, plot_option, progress_bar, seed_option
+from server.cli import inputs, options, output
 
 
 @click.command()
-@click.argument("source", metavar="STUDY")
-@options.participants_option
-@options.responses_option
-@options.models_option
+@options.study
+@options.participants
+@options.responses
+@options.models
 @click.option("--priors", callback=options.weights, metavar="A=2,B=1", help="The models' priors.")
-@options.data_option
+@options.data
 @click.option("--curve", is_flag=True, help="EIG against sample size, up to --participants.")
 @click.option("--mix", is_flag=True, help="The best way to split --participants over designs.")
-@options.rows_option
-@json_option
-@plot_option
-@seed_option
+@options.rows
+@options.json
+@options.plot
+@options.seed
 def rank(
     source: str,
     participants: int,
@@ -37,19 +36,20 @@ def rank(
     seed: int,
 ) -> None:
     """Rank the designs by expected information gain."""
-    import oed
 
     if curve and mix:
         raise click.UsageError("choose one of --curve and --mix")
-    study = oed.load(source).only(models)
+    study = inputs.study(source, models)
     if priors:
         study = study.replace(model_priors=priors)
-    asked = {"responses": options.weighting(study, responses), "seed": seed}
+    asked = {"responses": inputs.weighting(study, responses), "seed": seed}
     if data:
-        asked["data"] = study.analyze(options.records(study, data))
+        records = inputs.records(study, data, needed=False)
+        with output.progress_bar("Analysing") as progress:
+            asked["data"] = study.analyze(records, progress)
         for warning in asked["data"].warnings:
-            note(warning)
-    with progress_bar("Ranking") as progress:
+            output.note(warning)
+    with output.progress_bar("Ranking") as progress:
         if curve:
             largest = participants if participants > 1 else 50
             sizes = sorted({round(largest ** (step / 11)) for step in range(12)})
@@ -58,6 +58,11 @@ def rank(
             table = study.best_mix(participants, **asked)
         else:
             table = study.rank(participants, **asked, progress=progress)
-    options.present(table, rows, as_json, plot)
+    output.present(table, rows, as_json, plot)
     if table[0].get("lower_bound"):
-        note("The best designs teach more than this many draws can measure: raise `effort`.")
+        output.note("The best designs teach more than this many draws can measure: raise `effort`.")
+    if not (curve or mix or data) and table[0]["eig"] < 1e-9:
+        output.note(
+            "No design teaches anything by itself. Several may together: "
+            "try --mix --participants 20."
+        )

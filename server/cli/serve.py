@@ -1,5 +1,8 @@
 """`oed serve`: everything in one process, for a laptop or a lab's own machine."""
 
+import errno
+import socket
+
 import click
 
 
@@ -18,7 +21,6 @@ def serve(studies: tuple[str, ...], port: int, host: str) -> None:
     """
     import logging
     import signal
-    import socket
 
     from waitress import create_server
 
@@ -27,13 +29,10 @@ def serve(studies: tuple[str, ...], port: int, host: str) -> None:
     from server.dashboard.auth import UPLOAD_BYTES, sign_in_link
     from server.settings import Settings
 
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        message = f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
-        raise click.ClickException(message) from error
     settings = Settings(oed_study=list(studies)) if studies else Settings()
+    if not settings.studies:
+        raise click.UsageError("This folder has no study.py. Name one, as in `oed serve sequence`.")
+    listener = _listen(host, port)
     app = create_app(settings.with_local_secrets(), patience=60)
     context = app.extensions["oed"]
     process.configure()
@@ -66,3 +65,16 @@ def serve(studies: tuple[str, ...], port: int, host: str) -> None:
     click.echo(f"Dashboard     {dashboard}\nPress Ctrl+C to stop.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            problem = f"Port {port} is in use, perhaps by an earlier `oed serve`"
+            raise click.ClickException(f"{problem}. Choose another with --port.") from error
+        raise click.ClickException(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port."
+        ) from error

@@ -5,25 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from server.cli import options
-from server.cli.output import (
-    INPUT_FILE,
-    json_option,
-    note,
-    plot_option,
-    progress_bar,
-    seed_option,
-    show,
-    show_json,
-    write_page,
-)
+from server.cli import inputs, options, output
 
 if TYPE_CHECKING:
     from oed import Study
 
 
 @click.command()
-@click.argument("source", metavar="STUDY")
+@options.study
 @click.option(
     "--policies",
     default="eig,random,oneshot",
@@ -31,7 +20,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="Any of eig, top, random, oneshot, mix and fixed.",
 )
-@click.option("--fixed", type=INPUT_FILE, help="A file of designs: the policy `fixed`.")
+@click.option("--fixed", type=options.INPUT_FILE, help="A file of designs: the policy `fixed`.")
 @click.option("--runs", type=int, help="Studies to simulate under each policy.")
 @click.option("--until", default=0.95, show_default=True, help="The probability that decides.")
 @click.option("--participants", type=int, help="The most people in one study.")
@@ -39,11 +28,11 @@ if TYPE_CHECKING:
 @click.option("--dropout", default=0.0, help="The share who leave early.")
 @click.option("--careless", default=0.0, help="The share who answer at random.")
 @click.option("--truth", metavar="[STUDY:]MODEL", help="The model that everyone follows.")
-@options.models_option
+@options.models
 @click.option("--pay", type=click.FloatRange(min=0), help="The cost of one participant.")
-@json_option
-@plot_option
-@seed_option
+@options.json
+@options.plot
+@options.seed
 def simulate(
     source: str,
     policies: list[str],
@@ -54,35 +43,36 @@ def simulate(
     plot: Path | None,
     **scenario: Any,
 ) -> None:
-    """Simulate whole studies: how many people are needed, and does adapting pay?"""
-    import oed
+    """Simulate whole studies under each policy.
+
+    Says how many people are needed, how often the right model wins, and whether adapting pays.
+    """
     from oed.data import read_designs
 
-    whole = oed.load(source)
+    whole = inputs.study(source)
     study = whole.only(models)
     chosen: dict[str, Any] = {name: name for name in policies}
     if fixed:
         chosen["fixed"] = read_designs(study, fixed)
-    with progress_bar("Simulating") as progress:
+    with output.progress_bar("Simulating") as progress:
         result = study.simulate(chosen, truth=_truth(whole, truth), progress=progress, **scenario)
     tables = [table for table in (result.summary(), result.confusion(), result.recovery()) if table]
     if as_json:
-        show_json(dict(result))
+        output.show_json(dict(result))
     else:
         for table in tables:
-            show(table, 60)
+            output.show(table, 60)
     if any(figures["decided"] not in (None, 1) for figures in result.values()):
-        note(f"Undecided runs count with all the {result.unit} that they used.")
+        output.note(f"Undecided runs count with all the {result.unit} that they used.")
     if plot:
         charts = [table.plot() for table in tables[len(study.models) == 1 :]]
-        write_page(plot, f"Simulations of {study.title}", [*charts, *tables])
+        output.write_page(plot, f"Simulations of {study.title}", [*charts, *tables])
 
 
 def _truth(study: "Study", text: str | None) -> Any:
-    import oed
     from oed.simulating.people import named
 
     if text is None:
         return None
     source, _, name = text.rpartition(":")
-    return named(oed.load(source) if source else study, name)
+    return named(inputs.study(source) if source else study, name)

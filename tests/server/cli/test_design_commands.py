@@ -58,7 +58,7 @@ def test_analyze_reports_what_it_skipped(data):
     found = as_json("analyze", "sequence", data)
     assert (found["participants"], found["responses"], found["skipped"]) == (12, 12, 1)
     assert found["log_evidence"]["fair"] == pytest.approx(-8.317766)
-    assert "Skipped 1 rows" in run("analyze", "sequence", data).stderr
+    assert "Skipped 1 row:" in run("analyze", "sequence", data).stderr
 
 
 def test_simulate_is_repeatable_and_takes_a_file_of_designs(data):
@@ -104,6 +104,9 @@ def test_each_analysis_is_drawn(command, shown, data, tmp_path):
     ("command", "complaint"),
     [
         ("rank nothing", "neither a study file nor a built-in study (category,"),
+        ("rank sequnce", "Did you mean 'sequence'?"),
+        ("rank answers.csv", "answers.csv is not a study"),
+        ("predict retention lag=soon", "lag must be a plain number"),
         ("rank sequence --models fair,unfair", "no model 'unfair'"),
         ("rank sequence --responses flat", 'responses is "predictive", "uniform"'),
         ("predict sequence coins=HHHH", "'coins' is not a design field"),
@@ -127,3 +130,48 @@ def test_check_fails_a_broken_study(tmp_path):
     assert result.exit_code == 1
     assert "design x=2 (s.py, line 3)" in result.stdout
     assert as_json("check", "sequence")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("call", "complaint"),
+    [
+        ("oed.Study(trails=2)", "oed.Study has no argument 'trails'. Did you mean 'trials'?"),
+        ("oed.Flow(consnet='')", "oed.Flow has no argument 'consnet'. Did you mean 'consent'?"),
+        ("oed.model(priors={})", "oed.model has no argument 'priors'\n"),
+        ("oed.Number('How many?')", "oed.Number takes its bounds first"),
+    ],
+)
+def test_a_slip_in_a_study_is_named_with_its_line(call, complaint, tmp_path):
+    (tmp_path / "s.py").write_text(f"import oed\n{call}\n")
+    assert f"s.py, line 2: {complaint}" in run("check", tmp_path / "s.py").stderr
+
+
+def test_a_slip_in_a_module_beside_the_study_is_named_there(tmp_path):
+    (tmp_path / "s.py").write_text("import mine\n")
+    (tmp_path / "mine.py").write_text("\n\nweights = 1 / 0\n")
+    assert "mine.py, line 3: ZeroDivisionError" in run("check", tmp_path / "s.py").stderr
+
+
+def test_a_print_in_the_study_stays_out_of_the_result(tmp_path):
+    (tmp_path / "s.py").write_text("import oed\nprint('hello')\nstudy = oed.load('sequence')\n")
+    assert as_json("rank", tmp_path / "s.py") == as_json("rank", "sequence")
+
+
+def test_a_plot_cannot_overwrite_data_or_be_lost_after_the_work(data):
+    before = data.read_text()
+    assert "must end in .html" in run("rank", "sequence", "--plot", data).stderr
+    assert data.read_text() == before
+    lost = run("rank", "sequence", "--plot", data.parent / "absent" / "out.html")
+    assert ("there is no folder" in lost.stderr, lost.stdout) == (True, "")
+
+
+def test_a_file_without_responses_is_never_passed_over_in_silence(tmp_path):
+    (empty := tmp_path / "d.csv").write_text("participant,sequence,response\n")
+    for command in ("analyze", "gains"):
+        assert "Error: d.csv has no responses" in run(command, "sequence", empty).stderr
+    assert "starts from the prior" in run("rank", "sequence", "--data", empty).stderr
+
+
+def test_help_cuts_no_summary_short_and_a_mistyped_command_is_guessed():
+    assert "..." not in run("-h").stdout.partition("Commands:")[2]
+    assert "'rank'" in run("rnak").stderr
