@@ -9,21 +9,21 @@ from oed.declaring.loading import built_in_names
 from oed.errors import StudyError
 from server.scaffold import wheel
 
-FILES = Path(__file__).parent / "files"
+HERE = Path(__file__).parent
+# The repository's own files, which a wheel carries here: see pyproject.toml.
+DEPLOYMENT = (
+    "Procfile",
+    "app.json",
+    "Dockerfile",
+    "compose.yaml",
+    ".dockerignore",
+    ".python-version",
+)
+PACKED = HERE / "deployment"
 
 
-def render(name: str, study: str) -> dict[str, str]:
-    """Each file's name and text. Templates are renamed so that no tool takes them for its own."""
-    return {
-        path.name.removeprefix("dot").removesuffix(".txt"): path.read_text(encoding="utf-8")
-        .replace("__NAME__", name)
-        .replace("__STUDY__", study)
-        for path in FILES.iterdir()
-    }
-
-
-def create(folder: Path, built_in: str | None = None) -> str:
-    """Returns the study's name, which is the folder's."""
+def create(folder: Path, built_in: str | None = None) -> None:
+    """The study takes the folder's name."""
     name = folder.resolve().name
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
         raise StudyError(
@@ -34,13 +34,33 @@ def create(folder: Path, built_in: str | None = None) -> str:
     if built_in is not None and built_in not in built_in_names():
         raise StudyError(f"{built_in!r} is not a built-in study ({', '.join(built_in_names())})")
     folder.mkdir(parents=True, exist_ok=True)
-    files = render(name, "study.py")
+    source = PACKED if PACKED.is_dir() else HERE.parents[1]
+    deployment = {file: (source / file).read_text(encoding="utf-8") for file in DEPLOYMENT}
+    files = _templates(name) | _adapted(deployment, name)
     if built_in:
         files["study.py"] = _copy(oed.load(built_in), folder, name)
-    files["requirements.txt"] = wheel.vendor(folder)
+    files["requirements.txt"] = wheel.vendor(
+        folder, {f"server/scaffold/deployment/{file}": text for file, text in deployment.items()}
+    )
     for file, text in files.items():
         (folder / file).write_text(text, encoding="utf-8", newline="\n")
-    return name
+
+
+def _templates(name: str) -> dict[str, str]:
+    """They are stored under other names, so that no tool takes them for its own."""
+    files = {}
+    for path in (HERE / "files").iterdir():
+        text = path.read_text(encoding="utf-8").replace("__NAME__", name)
+        files[path.name.removeprefix("dot").removesuffix(".txt")] = text
+    return files
+
+
+def _adapted(deployment: dict[str, str], name: str) -> dict[str, str]:
+    """The repository deploys as `oed`, with the study `sequence`."""
+    return {
+        file: text.replace("sequence", "study.py").replace('"name": "oed"', f'"name": "{name}"')
+        for file, text in deployment.items()
+    }
 
 
 def _copy(study: oed.Study, folder: Path, name: str) -> str:

@@ -12,11 +12,11 @@ PACKAGES = ("oed", "server", "worker", "participant_ui")
 WHEEL = "Wheel-Version: 1.0\nGenerator: oed\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def vendor(folder: Path) -> str:
-    """Write the wheel under `folder`, and return the requirements that install it."""
+def vendor(folder: Path, extras: dict[str, str]) -> str:
+    """Write the wheel under `folder`, with these extra files; return requirements that use it."""
     installed = metadata.distribution("oed")
     stem = f"oed-{installed.version}"
-    contents = {}
+    contents = {name: text.encode() for name, text in extras.items()}
     for package in PACKAGES:
         root = Path(str(resources.files(package)))
         for path in sorted(root.rglob("*")):

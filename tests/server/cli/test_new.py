@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -6,7 +7,6 @@ from click.testing import CliRunner
 
 import oed
 from oed.declaring.loading import built_in_names
-from server import scaffold
 from server.bots import Crowd, over_http
 from server.cli import main
 from tests.fixtures.servers import ROOT, Deployment
@@ -25,6 +25,9 @@ def test_the_folder_deploys_from_its_own_procfile_and_its_own_copy_of_oed(tmp_pa
     install = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--target"]
     subprocess.run([*install, packages, lines[1]], cwd=folder, check=True, capture_output=True)
     assert (packages / "bin" / "oed-worker").exists()
+    again = [sys.executable, packages / "bin" / "oed", "new", "second"]
+    subprocess.run(again, cwd=tmp_path, env={"PYTHONPATH": str(packages)}, check=True)
+    assert (tmp_path / "second" / "Procfile").read_text() == (ROOT / "Procfile").read_text()
 
     running = Deployment(folder, [], {"PYTHONPATH": packages}, folder / "Procfile")
     try:
@@ -55,14 +58,10 @@ def test_nothing_is_overwritten_or_half_made(tmp_path):
     assert [path.name for path in tmp_path.rglob("*")] == ["used", "study.py"]
 
 
-def test_this_repository_deploys_with_the_same_files():
-    files = scaffold.render("oed", "sequence")
-    for name in (
-        "Procfile",
-        "app.json",
-        "Dockerfile",
-        "compose.yaml",
-        ".dockerignore",
-        ".python-version",
-    ):
-        assert (ROOT / name).read_text() == files[name], name
+def test_the_folder_has_this_repositorys_deployment_files_set_to_its_own_study(tmp_path):
+    new(folder := tmp_path / "sequences")
+    for name in ("Procfile", "Dockerfile", ".dockerignore", ".python-version"):
+        assert (folder / name).read_text() == (ROOT / name).read_text(), name
+    app = json.loads((folder / "app.json").read_text())
+    assert (app["name"], app["env"]["OED_STUDY"]["value"]) == ("sequences", "study.py")
+    assert "${OED_STUDY:-study.py}" in (folder / "compose.yaml").read_text()
