@@ -15,19 +15,10 @@ import oed
 from oed.live import Learner
 from oed.simulating.people import World
 from oed.table import Table
+from tests.oed.plain import play
 
 TASKS = ("discounting", "risk", "psychometric", "retention")
 Hit = tuple[tuple[Any, ...], float]
-
-
-def session(
-    study: oed.Study, subject: Any, person: Any, trials: int, name: str
-) -> Iterator[oed.Record]:
-    for _ in range(trials):
-        design = person.ask()
-        response = subject.respond(design)
-        person.tell(design, response)
-        yield oed.Record(name, design, response)
 
 
 def covered(belief: Any, model: str, truth: dict[str, float], *label: Any) -> Iterator[Hit]:
@@ -50,9 +41,9 @@ def people(task: str, seeds: range) -> list[Hit]:
         for index, model in enumerate(study.models):
             subject = study.simulated(model.name, 10 * seed + index)
             person = study.participant(10 * seed + index)
-            for trials in (10, 100):
-                list(session(study, subject, person, trials - person.told, ""))
-                hits += covered(person.posterior, model.name, subject.parameters, task, trials)
+            for trials, total in ((10, 10), (90, 100)):
+                play(person, subject, trials)
+                hits += covered(person.posterior, model.name, subject.parameters, task, total)
                 hits += claims(person.posterior, model.name, "all", "all")
     return hits
 
@@ -67,7 +58,7 @@ def studies(task: str, seeds: range) -> list[Hit]:
             if number % 10 == 0:
                 posterior = learner.update(records).posterior
             person = study.participant(100 * seed + number, posterior)
-            records += session(study, subject, person, study.trials, str(number))
+            records += play(person, subject, study.trials, str(number))
         posterior = learner.update(records).posterior
         for model, share in zip(world.models, world.shares, strict=True):
             truth = world.shared[model.name] | ({"share": share} if len(world.models) > 1 else {})
@@ -98,7 +89,7 @@ def alarms(task: str, seeds: range) -> list[Hit]:
                 records.append(oed.Record(str(number), design, subject.respond(design)))
             else:
                 person = study.participant(1000 * seed + number, update.posterior)
-                records += session(study, subject, person, study.trials, str(number))
+                records += play(person, subject, study.trials, str(number))
         hits += [
             ((task, "ever", "best model", "fails"), shown),
             ((task, "ever", "a true model", "fails"), rejected),

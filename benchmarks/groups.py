@@ -5,19 +5,26 @@
 
 import argparse
 import time
-import timeit
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import betaln, expit
 
 import oed
+from benchmarks.timing import best_of
+from oed import Array
 from oed.groups import Counts, Prior, compare, find
+from oed.inferring.planning import Assignment
 from oed.live import Learner, next_trial
+from oed.numerics import Generator
+
+Respond = Callable[[dict[str, Any]], Any]
+Person = Callable[[Generator, float], Respond]
 
 
-def listing(k, n):
+def listing(k: Array, n: Array) -> tuple[list[int], Array]:
     """The best partition and the pair matrix, from a table of every partition."""
     labels = np.zeros((1, 1), dtype=np.int8)
     for _ in k[1:]:
@@ -34,25 +41,23 @@ def listing(k, n):
     return labels[chances.argmax()].tolist(), np.array(together)
 
 
-def ours(k, n):
+def ours(k: Array, n: Array) -> tuple[list[int], Array]:
     posterior = find(Counts.binary(k, n))
     return posterior.partitions()[0]["blocks"], posterior.together
 
 
-def speed(large):
+def speed(large: bool) -> None:
     generator = np.random.default_rng(0)
 
-    def data(groups):
+    def data(groups: int) -> tuple[Array, Array]:
         hits = generator.binomial(50, generator.choice([0.2, 0.5, 0.8], groups))
         return hits.astype(float), np.full(groups, 50.0)
 
     k, n = data(10)
     plain, exact = listing(k, n), ours(k, n)
     assert plain[0] == exact[0] and np.allclose(plain[1], exact[1])
-    slow, quick = (
-        min(timeit.repeat(lambda run=run: run(k, n), number=1, repeat=9)) for run in (listing, ours)
-    )
-    print(f"10 groups: {quick * 1e3:.1f} ms; listing {slow * 1e3:.0f} ms; {slow / quick:.0f}x")
+    slow, quick = (best_of(9, partial(run, k, n)) for run in (listing, ours))
+    print(f"10 groups: {quick:.1f} ms; listing {slow:.0f} ms; {slow / quick:.0f}x")
     for groups in (16, 100, 1000) if large else (16, 100):
         for name, prior in (("uniform", Prior()), ("restaurant", Prior(concentration=1))):
             counts, began = Counts.binary(*data(groups)), time.perf_counter()
@@ -61,8 +66,8 @@ def speed(large):
 
 
 # People who follow none of the study's models. `shift` moves one site, and is 0 when all are alike.
-def guesser(generator, shift):
-    def respond(design):
+def guesser(generator: Generator, shift: float) -> Respond:
+    def respond(design: dict[str, Any]) -> str:
         flips = design["sequence"]
         lean = 1.2 * (flips[-1] != flips[-2]) - 0.25 * flips.count("H")
         return "H" if generator.random() < expit(lean + shift) else "T"
@@ -70,11 +75,11 @@ def guesser(generator, shift):
     return respond
 
 
-def waiter(generator, shift):
+def waiter(generator: Generator, shift: float) -> Respond:
     impatience, habit = generator.normal(shift), generator.normal(0, 0.7)
-    last = 0
+    last = 0.0
 
-    def respond(design):
+    def respond(design: dict[str, Any]) -> str:
         nonlocal last
         worth = design["later"] * expit(2.5 - impatience - 0.6 * np.log(design["delay"]))
         waits = generator.random() < expit(0.15 * (worth - design["now"]) + habit + last)
@@ -84,13 +89,13 @@ def waiter(generator, shift):
     return respond
 
 
-def learner_of_words(generator, shift):
+def learner_of_words(generator: Generator, shift: float) -> Respond:
     ability = generator.normal(shift)
     return lambda design: int(generator.binomial(10, expit(ability + 1 - design["lag"] / 30)))
 
 
 class Scenario(NamedTuple):
-    person: Callable
+    person: Person
     planted: float
 
 
@@ -101,7 +106,7 @@ SCENARIOS = {
 }
 
 
-def arrivals(people, generator):
+def arrivals(people: int, generator: Generator) -> dict[str, Array]:
     """Each person's site, by how the sites take turns."""
     return {
         "3 mixed": generator.integers(3, size=people),
@@ -113,7 +118,15 @@ def arrivals(people, generator):
     }
 
 
-def alarms(study, person, shift, shifted, people, seed, every=1):
+def alarms(
+    study: oed.Study,
+    person: Person,
+    shift: float,
+    shifted: str | None,
+    people: int,
+    seed: int,
+    every: int = 1,
+) -> dict[str, bool]:
     """Run one adaptive study; say for each way of arriving whether the panel ever raised an alarm.
 
     Where no site is shifted, one run serves for every way of arriving.
@@ -124,11 +137,12 @@ def alarms(study, person, shift, shifted, people, seed, every=1):
         sites = {shifted: sites[shifted]}
     labels = {way: {str(i): str(site) for i, site in enumerate(sites[way])} for way in sites}
     alarmed = dict.fromkeys(sites, False)
-    learner, records = Learner(study), []
+    learner, records = Learner(study), list[oed.Record]()
     update = learner.update(records, arrivals=1)
     for number in range(people):
         respond = person(generator, shift if shifted and sites[shifted][number] == 1 else 0)
-        assignment, history, checkpoint = update.plan[0], [], None
+        assignment: Assignment | None = update.plan[0]
+        history, checkpoint = [], None
         while assignment:
             history.append((assignment.design, respond(assignment.design)))
             if study.trials == 1:
@@ -145,7 +159,7 @@ def alarms(study, person, shift, shifted, people, seed, every=1):
     return alarmed
 
 
-def panel(name, runs, people, every, first_seed):
+def panel(name: str, runs: int, people: int, every: int, first_seed: int) -> None:
     study, (person, planted) = oed.load(name), SCENARIOS[name]
     for shifted, count in ((None, runs), ("3 mixed", runs // 4), ("2 in turn", runs // 4)):
         seeds = range(first_seed, first_seed + count)

@@ -9,14 +9,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import sync_playwright
 
 import oed
+from benchmarks.timing import best_of
 from oed.table import Table
 from tests.browser_fixtures import QUIET
 from tests.fixtures.servers import BIN, Server
@@ -47,15 +48,6 @@ study = oed.Study(
 """
 PEOPLE = 20
 Timing = tuple[str, str, float]
-
-
-def best_of(count: int, work: Callable[[], Any]) -> float:
-    times = []
-    for _ in range(count):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return 1000 * min(times)
 
 
 def command(*words: Any, repeats: int = 1, **options: Any) -> float:
@@ -141,7 +133,7 @@ def online(file: Path, data: Path) -> Iterator[Timing]:
             ("dashboard", "/dashboard/studies/threat"),
             ("participant list", "/dashboard/studies/threat/participants"),
         ):
-            yield feature, "HTTP", best_of(5, lambda path=path: server.get(path))  # type: ignore[misc]
+            yield feature, "HTTP", best_of(5, partial(server.get, path))
         yield from pages(server)
         names, states = map(str, range(9)), list[Any]()
         yield "join", "HTTP", best_of(9, lambda: states.append(server.join("threat", next(names))))

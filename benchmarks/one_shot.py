@@ -1,24 +1,20 @@
 """Ranking the 933 category designs beside a plain NumPy loop, and ranking very large spaces."""
 
-import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import special, stats
 
 import oed
+from benchmarks.timing import timed
 from oed import Array
 from oed.live import Learner
 from oed.table import Table
 
 OBJECTS = (np.arange(16)[:, None] >> np.arange(3, -1, -1)) & 1
-
-
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
 
 
 def megabytes(work: Callable[[], Any]) -> int:
@@ -79,7 +75,7 @@ def category(name: str) -> dict[str, Any]:
         oed.Record(str(i), designs[0], study.simulated(seed=i).respond(designs[0]))
         for i in range(3)
     ]
-    again = np.mean([timed(lambda n=n: publish(records[:n], designs[:5]))[1] for n in (1, 2, 3)])  # type: ignore[misc]
+    again = np.mean([timed(partial(publish, records[:n], designs[:5]))[1] for n in (1, 2, 3)])
     return {
         "study": name,
         "plain s": theirs,

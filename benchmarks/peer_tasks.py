@@ -153,7 +153,7 @@ def main(engine: str, task: str, people: str, trials: str) -> None:
         "adopy": _adopy,
         "questplus": _questplus,
     }[engine](task)
-    seconds, history = 0.0, []
+    seconds, history = 0.0, list[tuple[dict[str, float], int]]()
     for seed in range(int(people)):
         rng = np.random.default_rng(seed)
         # True values lie between the grid's points, as real people's do.

@@ -48,7 +48,7 @@ def shortfall(task: str, history: list[tuple[dict[str, float], int]]) -> float:
         belief /= belief.sum()
         mean = (p @ belief).clip(0, 1)
         gains = entr(mean) + entr(1 - mean) - entropy @ belief
-        row = sum(abs(x[field] - value) for field, value in design.items()).argmin()
+        row = np.argmin(sum(abs(x[field] - value) for field, value in design.items()))
         worst = max(worst, gains.max() - gains[row])
         belief *= p[row] if response else 1 - p[row]
     return worst

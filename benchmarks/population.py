@@ -11,18 +11,17 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import oed
-from benchmarks.calibration import session
 from oed import Array
 from oed.live import Learner
 from oed.simulating.people import World
+from tests.oed.plain import play
 
 WORLDS, NEWCOMERS, TRIALS = 12, 15, 40
 
 
 def people(study: oed.Study, world: World, count: int) -> list[oed.Record]:
     sessions = (
-        session(study, world.person(i), study.participant(i), study.trials, str(i))
-        for i in range(count)
+        play(study.participant(i), world.person(i), study.trials, str(i)) for i in range(count)
     )
     return [record for records in sessions for record in records]
 
@@ -37,11 +36,10 @@ def spreads(seed: int, only: list[str] | None) -> Array:
         ((study.replace(policy="random"), None), (study, None), (study, earlier))
     ):
         for number in range(NEWCOMERS):
-            subject, person = (
-                world.person(100 + number),
-                variant.participant(seed * 100 + number, data),
-            )
-            for trial, _ in enumerate(session(variant, subject, person, TRIALS, "")):
+            subject = world.person(100 + number)
+            person = variant.participant(seed * 100 + number, data)
+            for trial in range(TRIALS):
+                play(person, subject, 1)
                 values, weights = person.posterior.sample("k", subject.model.name)
                 found[policy, number, trial] = np.sqrt(
                     np.cov(np.log(values), aweights=weights, ddof=0)

@@ -15,7 +15,7 @@ from benchmarks.audit import audit_posterior
 from benchmarks.browsers import deployed, services
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--seed", type=int, help="shuffle the real people; default: the file's order"
@@ -25,7 +25,7 @@ def main():
         rows = list(csv.DictReader(file))
     if seed is not None:
         random.Random(seed).shuffle(rows)
-    unused, used = defaultdict(list), Counter()
+    unused, used = defaultdict(list), Counter[str]()
     for row in rows:
         unused[row["sequence"]].append(row["response"])
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import entr
 
 import oed
-from benchmarks.one_shot import timed
+from benchmarks.timing import timed
 from oed import Array
 from oed.table import Table
 
