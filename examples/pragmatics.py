@@ -3,61 +3,45 @@
 from itertools import combinations_with_replacement
 
 import oed
-from oed import condition, factor, flip, infer, sample
+from oed import condition, factor, infer, sample
 
 THINGS = ["blue square", "blue circle", "green square", "green circle"]
 PLACES = ["left", "middle", "right"]
-# A scene holds three things. Its word is true of two or more, or nothing is left to infer.
 DESIGNS = [
     {**dict(zip(PLACES, scene, strict=True)), "word": word}
     for scene in combinations_with_replacement(THINGS, 3)
     for word in ["blue", "green", "square", "circle"]
-    if sum(word in thing.split() for thing in scene) >= 2
+    if sum(word in thing for thing in scene) >= 2  # Else nothing is left to infer.
 ]
+TITLE = "Which one do they mean?"
+PROMPT = "Someone may use one word to point to one of these. They say “{word}”. Which is it?"
+RESPONSE = oed.Choice({"left": "{left}", "middle": "{middle}", "right": "{right}"}, PROMPT)
+SLIPS = 0.05  # Without a few random clicks, one slip would rule out both models.
 
 
-def literal_listener(scene: tuple[str, ...], word: str) -> int:
-    place: int = sample(range(3))
-    condition(word in scene[place].split())
+def listener(scene: dict[str, str], word: str) -> str:
+    place: str = sample([place for place in scene if word in scene[place]])
     return place
 
 
-def speaker(scene: tuple[str, ...], place: int, alpha: float) -> str:
+def speaker(scene: dict[str, str], place: str, alpha: float) -> str:
     # Of the true words, prefer the one that leads a literal listener to the right thing.
     word: str = sample(scene[place].split())
-    factor(alpha * infer(literal_listener, scene, word).log_probability(place))
+    factor(alpha * infer(listener, scene, word).log_probability(place))
     return word
 
 
-def pragmatic_listener(scene: tuple[str, ...], word: str, alpha: float) -> int:
-    place: int = sample(range(3))
-    condition(sample(infer(speaker, scene, place, alpha)) == word)
-    return place
-
-
-def click(place: int) -> str:
-    # Without a few random clicks, one slip would rule out both models.
-    return sample(PLACES) if flip(0.05) else PLACES[place]
-
-
 @oed.program
-def literal(left: str, middle: str, right: str, word: str) -> str:
-    return click(sample(infer(literal_listener, (left, middle, right), word)))
+def literal(left: str, middle: str, right: str, word: str) -> oed.Prediction:
+    place = listener({"left": left, "middle": middle, "right": right}, word)
+    return oed.Categorical({place: 1}, lapse=SLIPS)
 
 
 @oed.program(shared={"alpha": [0.5, 1, 2, 4]})
-def pragmatic(left: str, middle: str, right: str, word: str, alpha: float) -> str:
-    return click(sample(infer(pragmatic_listener, (left, middle, right), word, alpha)))
+def pragmatic(left: str, middle: str, right: str, word: str, alpha: float) -> oed.Prediction:
+    scene, place = {"left": left, "middle": middle, "right": right}, sample(PLACES)
+    condition(sample(infer(speaker, scene, place, alpha)) == word)
+    return oed.Categorical({place: 1}, lapse=SLIPS)
 
 
-study = oed.Study(
-    name="pragmatics",
-    title="Which one do they mean?",
-    models=[literal, pragmatic],
-    designs=DESIGNS,
-    response=oed.Choice(
-        {"left": "{left}", "middle": "{middle}", "right": "{right}"},
-        prompt="Someone may use one word to point to one of these. They say “{word}”. Which is it?",
-    ),
-    learn="model",
-)
+study = oed.Study("pragmatics", [literal, pragmatic], DESIGNS, RESPONSE, learn="model", title=TITLE)
