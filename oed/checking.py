@@ -22,6 +22,7 @@ from oed.table import Table
 MOST_DESIGNS, DRAWS, MOST_PAIRS = 2000, 64, 45
 # At this EIG a decision would take some hundred thousand answers.
 NEGLIGIBLE = 2e-5
+SIMULATED_STUDIES, SIMULATED_ANSWERS = 6, 400
 SLOW_STEP = 0.25
 
 
@@ -99,26 +100,28 @@ def _idle_parameters(study: Study, model: Model, designs: Designs) -> Iterator[s
 
 def _look_alikes(study: Study, designs: Designs) -> Iterator[str]:
     names = [model.name for model in study.models]
-    for pair in itertools.islice(itertools.combinations(names, 2), MOST_PAIRS):
-        ranker = study.duel(pair)
-        if ranker.rank(designs, highest_level=0).eig.max() > NEGLIGIBLE:
-            continue
-        # Models can agree about every single answer and still differ in how answers go together.
-        if ranker.study.unknowns == {"model"} or not _told_apart(study.only(pair)):
-            yield f"no design tells models {pair[0]!r} and {pair[1]!r} apart"
+    alike = [
+        pair
+        for pair in itertools.islice(itertools.combinations(names, 2), MOST_PAIRS)
+        if study.duel(pair).rank(designs, highest_level=0).eig.max() <= NEGLIGIBLE
+    ]
+    # Models can agree about every single answer and still differ in how answers go together.
+    for seed in range(SIMULATED_STUDIES):
+        if not alike or (suspects := study.only([*itertools.chain(*alike)])).unknowns == {"model"}:
+            break
+        evidence = suspects.analyze(_simulated(suspects, seed)).log_evidence
+        alike = [(a, b) for a, b in alike if not abs(evidence[a] - evidence[b]) >= 0.5]
+    for first, second in alike:
+        yield f"no design tells models {first!r} and {second!r} apart"
 
 
-def _told_apart(pair: Study) -> bool:
-    for seed in range(6):
-        records = []
-        for name in range(max(1, 400 // pair.trials)):
-            subject = pair.simulated(seed=name, truth_seed=seed)
-            designs = pair.sample_designs(pair.trials, seed=1000 * seed + name)
-            records += [Record(str(name), design, subject.respond(design)) for design in designs]
-        first, second = pair.analyze(records).log_evidence.values()
-        if not abs(first - second) < 0.5:
-            return True
-    return False
+def _simulated(study: Study, seed: int) -> list[Record]:
+    records = []
+    for name in range(max(1, SIMULATED_ANSWERS // study.trials)):
+        subject = study.simulated(seed=name, truth_seed=seed)
+        designs = study.sample_designs(study.trials, seed=1000 * seed + name)
+        records += [Record(str(name), design, subject.respond(design)) for design in designs]
+    return records
 
 
 def _measure(study: Study, costs: list[dict[str, Any]]) -> Iterator[str]:
