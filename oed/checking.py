@@ -3,7 +3,7 @@
 import itertools
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,8 @@ import numpy as np
 from oed.declaring.designs import Designs
 from oed.declaring.models import Draws, Model
 from oed.declaring.parameters import values_of
-from oed.errors import OedError
+from oed.errors import OedError, StudyError
+from oed.flow import Question
 from oed.inferring.shared import prior_belief
 from oed.inferring.trials import Record
 from oed.live import Learner, next_trial
@@ -59,16 +60,48 @@ def check(study: Study) -> Report:
         attempt(_idle_parameters(study, model, designs))
     report = Report(findings, Table("The cost of a step", costs))
     if report.ok:
+        attempt(_bonus(study))
         attempt(_measure(study, costs))
     if report.ok:
         attempt(_look_alikes(study, designs))
     return report
 
 
-def _declarations(study: Study, designs: Designs) -> Iterator[str]:
-    attended = [check.ask for check in study.flow.attention if isinstance(check.ask, Mapping)]
-    for design in (*designs, *map(study.design, (*study.flow.practice, *attended))):
+def require_sound_flow(study: Study) -> None:
+    """Raise now what would otherwise fail in front of a participant."""
+    flow = study.flow
+    questions = [*flow.screening, *flow.comprehension, *flow.questionnaire]
+    designs = list(map(study.design, flow.practice))
+    for check in flow.attention:
+        if isinstance(check.ask, Question):
+            questions.append(check.ask)
+        else:
+            designs.append(study.design(check.ask))
+            Question("attention", study.response_for(designs[-1]), correct=check.correct)
+    for design in designs:
         study.response_for(design).describe(design)
+    for question in questions:
+        question.response.describe({})
+    folder, media = study.folder, study.media
+    if media and folder and folder.resolve().is_relative_to(media.resolve()):
+        raise StudyError("the presenter and media are public: put them in a subfolder")
+
+
+def _bonus(study: Study) -> Iterator[str]:
+    """The rule would otherwise first run when people are waiting to be paid."""
+    if study.flow.bonus is not None:
+        subject = study.simulated()
+        trials = [(d, subject.respond(d)) for d in study.sample_designs(study.trials)]
+        try:
+            float(study.flow.bonus(trials))
+        except Exception as error:
+            yield f"`bonus` failed on a simulated person's (design, response) pairs: {error!r}"
+
+
+def _declarations(study: Study, designs: Designs) -> Iterator[str]:
+    for design in designs:
+        study.response_for(design).describe(design)
+    require_sound_flow(study)
     if not study.learn:
         yield "the study has nothing to learn: add a model, or give a parameter a prior"
     if study.max_repeats and study.max_repeats * len(study.designs) < study.trials:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 from urllib.parse import urlsplit
 
 from oed.errors import ResponseError, StudyError
@@ -14,6 +14,7 @@ Taking part is voluntary. You can stop at any time, and have your answers erased
 """
 
 
+@runtime_checkable
 class Answerable(Protocol):
     """A response space, such as `Choice`, `Rating` or `Text`."""
 
@@ -48,6 +49,11 @@ class Question:
     required: bool = True
 
     def __post_init__(self) -> None:
+        if not isinstance(self.response, Answerable) or isinstance(self.response, type):
+            raise StudyError(
+                f"question {self.name!r} needs a response that holds its prompt, such as "
+                'oed.Number(prompt="How old are you?")'
+            )
         for answer in accepted(self.correct):
             try:
                 self.response.validate(answer)
@@ -86,6 +92,7 @@ class Recruiter:
     guessable_ids: bool = False  # If so, an id alone never resumes a visit.
 
     def __post_init__(self) -> None:
+        _texts(self, "code")
         for url in filter(None, (self.return_url, self.exit_url)):
             _web_address(url)
 
@@ -101,6 +108,9 @@ class Prolific:
     screened_out: str | None = None
     address: str = "https://app.prolific.com"
     name: str = "prolific"
+
+    def __post_init__(self) -> None:
+        _texts(self, "completed", "no_consent", "failed_checks", "screened_out")
 
 
 @dataclass(frozen=True)
@@ -143,6 +153,11 @@ class Flow:
     origins: Sequence[str] = ()  # Other sites whose pages may run this study.
 
     def __post_init__(self) -> None:
+        _texts(self, "consent", "debrief")
+        if not isinstance(self.instructions, str):
+            self._list_of("instructions", str)
+        if not (self.bonus is None or callable(self.bonus)):
+            raise StudyError("`bonus` is a function of a person's (design, response) pairs")
         for part in ("screening", "comprehension", "questionnaire"):
             questions = self._list_of(part, Question)
             _distinct(part, [question.name for question in questions])
@@ -174,6 +189,12 @@ def accepted(correct: Any) -> list[Any]:
     if correct is None:
         return []
     return list(correct) if isinstance(correct, list | tuple | set | range) else [correct]
+
+
+def _texts(declared: object, *parts: str) -> None:
+    for part in parts:
+        if not isinstance(value := getattr(declared, part), str | None):
+            raise StudyError(f"`{part}` must be text, in quotes, not {value!r}")
 
 
 def _at_least(least: int, name: str, value: object) -> None:

@@ -34,7 +34,8 @@ def describe(study: Declaration) -> Iterator[str]:
     if study.random_share:
         yield f"With probability {study.random_share:g}, a random design was used instead."
     if study.max_repeats:
-        yield f"Nobody saw one design more than {study.max_repeats} time(s)."
+        times = "once" if study.max_repeats == 1 else f"{study.max_repeats} times"
+        yield f"Nobody saw one design more than {times}."
     if rule := str(study.person_stop):
         yield f"A participant stopped early once {rule}."
     rule = str(study.study_stop)

@@ -34,6 +34,12 @@ def canonical(value: Any) -> Any:
     raise StudyError(f"a design holds numbers, text, booleans and lists of them, not {value!r}")
 
 
+def in_order(values: Iterable[Any]) -> Iterable[Any]:
+    """A set of texts comes in another order in each process, so results could not be repeated."""
+    unordered = isinstance(values, set | frozenset) and any(isinstance(v, str) for v in values)
+    return sorted(values, key=str) if unordered else values
+
+
 def column(values: Any) -> Array:
     """Floats if every value is a number, else Python objects."""
     if not (isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and values.ndim == 1):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from oed.declaring.designs import Design, canonical, is_number
+from oed.declaring.designs import Design, canonical, in_order, is_number
 from oed.errors import ResponseError, StudyError
 
 MOST_OUTCOMES = 1001
@@ -64,7 +64,7 @@ class Choice(Response):
         self, options: Mapping[Any, str] | Iterable[Any], prompt: str = "", shuffle: bool = False
     ) -> None:
         if not isinstance(options, Mapping):
-            options = {option: _literal(str(option)) for option in options}
+            options = {option: _literal(str(option)) for option in in_order(options)}
         self.outcomes = tuple(map(canonical, options))
         if not 2 <= len(self.outcomes) <= MOST_OUTCOMES:
             raise StudyError(f"oed.Choice needs 2 to {MOST_OUTCOMES:,} different options")
@@ -184,7 +184,7 @@ class Items(Response):
     ) -> None:
         if not isinstance(response, Response) or isinstance(response, Items):
             raise StudyError("oed.Items takes one simple response, such as oed.Choice, then items")
-        pairs = items.items() if isinstance(items, Mapping) else [(item, item) for item in items]
+        pairs = items.items() if isinstance(items, Mapping) else [(i, i) for i in in_order(items)]
         self.items = {str(name): canonical(value) for name, value in pairs}
         if not self.items or len(self.items) < len(pairs):
             raise StudyError("oed.Items needs one or more items, all different")
@@ -229,12 +229,16 @@ class Items(Response):
 
 def fill(text: str, design: Design) -> str:
     """Text with each `{field}` replaced by the design's value."""
+    if not isinstance(text, str):
+        raise StudyError(f"a prompt or a label is text, in quotes, not {_shown(text)}")
     try:
         return text.format_map(design)
     except (KeyError, IndexError, ValueError, TypeError, AttributeError) as error:
+        fields = (
+            f"Braces hold one of the fields {', '.join(design)}" if design else "It has no fields"
+        )
         raise StudyError(
-            f"cannot fill in {text!r} ({error!r}). Braces hold one of the fields "
-            f"{', '.join(design)}; write {{{{ for a plain brace"
+            f"cannot fill in {text!r} ({error!r}). {fields}; write {{{{ for a plain brace"
         ) from None
 
 

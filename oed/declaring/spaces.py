@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oed import wording
-from oed.declaring.designs import Designs, canonical, column, label
+from oed.declaring.designs import Designs, canonical, column, in_order, label
 from oed.errors import StudyError
 from oed.numerics import Array, Generator, stream
 
@@ -148,7 +148,7 @@ def _axis(field: str, values: Any) -> Array | Between:
         return values
     if isinstance(values, str) or not isinstance(values, Iterable):
         values = [values]
-    distinct = list(dict.fromkeys(map(canonical, values)))
+    distinct = list(dict.fromkeys(map(canonical, in_order(values))))
     if not distinct:
         raise StudyError(f"the design space is empty: {field!r} has no values")
     return column(distinct)

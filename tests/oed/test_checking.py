@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy import stats
 
 import oed
@@ -51,3 +52,45 @@ def test_a_model_that_breaks_in_the_tail_of_its_prior_is_an_error_with_its_line(
     (found,) = findings(model)
     assert found.startswith("error: model 'm' returned a probability of")
     assert "test_checking.py, line" in found
+
+
+@pytest.mark.parametrize(
+    ("flow", "finding"),
+    [
+        ({"questionnaire": [oed.Question("age", oed.Number(prompt="{name}?"))]}, "error: cannot"),
+        ({"attention": [oed.Attention({"x": 1}, after=0, correct="Yes")]}, "error: `correct`"),
+        ({"practice": [{"y": 1}]}, "error: 'y' is not a design field"),
+        ({"bonus": lambda trials: trials[0]["x"]}, "warning: `bonus` failed"),
+    ],
+)
+def test_a_flow_that_would_fail_later_is_reported(flow, finding):
+    def leaning():
+        return oed.Binary("yes", 0.7)
+
+    [found] = findings(fair, leaning, flow=oed.Flow(**flow))
+    assert found.startswith(finding)
+
+
+@pytest.mark.parametrize(
+    ("declare", "complaint"),
+    [
+        (lambda: oed.Question("age", "How old?"), "needs a response"),
+        (lambda: oed.Question("age", oed.Number), "needs a response"),
+        (lambda: oed.Recruiter(code=1234), "`code` must be text"),
+        (lambda: oed.Prolific("C1", no_consent=1234), "`no_consent` must be text"),
+        (lambda: oed.Flow(debrief=["a", "b"]), "`debrief` must be text"),
+        (lambda: oed.Flow(instructions=[1]), "`instructions` must be a list of str"),
+        (lambda: oed.Flow(bonus=0.5), "`bonus` is a function"),
+        (lambda: oed.Choice({"a": 1, "b": 2}).describe({}), "a label is text"),
+    ],
+)
+def test_the_wrong_kind_of_value_is_refused_where_it_is_declared(declare, complaint):
+    with pytest.raises(oed.StudyError, match=complaint):
+        declare()
+
+
+def test_a_set_of_texts_has_the_same_order_in_every_process():
+    letters = tuple("abcdefgh")
+    assert oed.Choice(set(letters)).outcomes == letters
+    assert tuple(oed.Items(oed.Rating(), set(letters)).items) == letters
+    assert tuple(design["x"] for design in oed.grid(x=set(letters))) == letters
