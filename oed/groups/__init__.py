@@ -1,17 +1,15 @@
 """Hidden groups: which sites, assistants or batches behave alike, and which do not."""
 
-from oed.groups.compression import Compression, compress
+from oed.groups.compression import compress
 from oed.groups.counts import Counts
 from oed.groups.live.comparison import compare
 from oed.groups.partitions import count_partitions, list_partitions, sample_partitions
 from oed.groups.planning import recovery, two_group_map
-from oed.groups.posterior import Posterior, find
+from oed.groups.posterior import find
 from oed.groups.prior import Prior
 
 __all__ = [
-    "Compression",
     "Counts",
-    "Posterior",
     "Prior",
     "compare",
     "compress",

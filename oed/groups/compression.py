@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import rel_entr
 
+from oed import charts
 from oed.groups.counts import Counts
-from oed.groups.posterior import chart
 from oed.groups.prior import DEFAULT_PRIOR, Prior, Scorer, log_sum
 from oed.groups.search import best_partitions
 from oed.groups.subsets import MAX_EXACT, Subsets
@@ -17,9 +17,13 @@ class Compression:
     """`caps` has the best partition under each cap; `data` the counts regenerated from each."""
 
     def __init__(self, caps: list[dict[str, Any]], data: list[dict[str, Any]]) -> None:
-        self.caps = Table("The best partition under each cap", caps, chart("loss_chart", caps))
+        self.caps = Table(
+            "The best partition under each cap", caps, lambda: charts.groups.loss_chart(caps)
+        )
         self.data = Table(
-            "Data regenerated from each cap's partition", data, chart("compression_chart", data)
+            "Data regenerated from each cap's partition",
+            data,
+            lambda: charts.groups.compression_chart(data),
         )
 
     def __repr__(self) -> str:

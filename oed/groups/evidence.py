@@ -6,6 +6,7 @@ import numpy as np
 
 from oed.groups.chains import Chains
 from oed.groups.prior import Floats, Scorer, draw, log_sum
+from oed.numerics import systematic
 
 _FILTERS = 8
 _STEPS = 600_000  # Groups times responses times particles, over all the filters.
@@ -63,9 +64,7 @@ def _filter(
         gains = log_sum(options, axis=1) - outlook[seated, chains.block_counts()]
         total = log_sum(gains)
         log_evidence += total - math.log(particles)
-        points = (generator.random() + np.arange(particles)) / particles
-        edges = np.exp(gains - total).cumsum()
-        chosen = np.searchsorted(edges / edges[-1], points, side="right")
+        chosen = systematic(np.exp(gains - total), particles, generator.random())
         chains.keep(chosen)
         chains.place(group, draw(options[chosen], generator))
     return float(log_evidence)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit
 
+from oed import charts
 from oed.errors import StudyError
 from oed.groups.counts import MAX_COUNT, Counts
 from oed.groups.partitions import sample_partitions
-from oed.groups.posterior import chart
 from oed.groups.prior import DEFAULT_PRIOR, Prior, Scorer
 from oed.groups.search import best_partitions
 from oed.table import Table
@@ -60,7 +60,7 @@ def recovery(
         )
     ]
     title = f"Recovery of a hidden partition of {groups} groups, over {runs} runs"
-    return Table(title, rows, chart("recovery_chart", title, rows))
+    return Table(title, rows, lambda: charts.groups.recovery_chart(title, rows))
 
 
 def two_group_map(first_n: int, second_n: int, prior: Prior = DEFAULT_PRIOR) -> Table:
@@ -78,7 +78,7 @@ def two_group_map(first_n: int, second_n: int, prior: Prior = DEFAULT_PRIOR) -> 
         for (i, j), probability in np.ndenumerate(alike)
     ]
     title = f"Probability of one rate, for groups of {first_n} and {second_n}"
-    return Table(title, rows, chart("map_chart", title, ks[0], ks[1], alike))
+    return Table(title, rows, lambda: charts.groups.map_chart(title, ks[0], ks[1], alike))
 
 
 def _whole(sizes: Sequence[float]) -> list[int]:

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from oed import charts
 from oed.errors import StudyError
 from oed.groups.counts import Counts
 from oed.groups.partitions import Labels
@@ -27,17 +28,6 @@ class Alike(NamedTuple):
     prior: float
     posterior: float
     from_even_odds: float  # The posterior, had the prior been one half.
-
-
-def chart(name: str, *arguments: Any) -> Callable[[], Any]:
-    """A chart for a table. Plotly is imported only when it is drawn."""
-
-    def draw() -> Any:
-        from oed.charts import groups
-
-        return getattr(groups, name)(*arguments)
-
-    return draw
 
 
 class Posterior:
@@ -88,7 +78,7 @@ class Posterior:
             for labels in sorted(found, key=lambda one: (-round(scores[one], 9), one))[:top]
         ]
         title = "Most probable partitions" + ("" if self.exact else " found")
-        return Table(title, rows, chart("partitions_chart", self.counts.groups, rows))
+        return Table(title, rows, lambda: charts.groups.partitions_chart(self.counts.groups, rows))
 
     def pairs(self) -> Table:
         """The pair matrix."""
@@ -98,7 +88,7 @@ class Posterior:
             for name, row in zip(names, self.together.tolist(), strict=True)
         ]
         title = "Probability that two groups share a rate"
-        return Table(title, rows, chart("pairs_chart", names, self.together))
+        return Table(title, rows, lambda: charts.groups.pairs_chart(names, self.together))
 
     def blocks(self) -> Table:
         """The number of blocks, before and after the data."""
@@ -109,7 +99,7 @@ class Posterior:
             {"blocks": count, "prior": prior[count], "posterior": after[count]}
             for count in range(1, self._scorer.cap + 1)
         ]
-        return Table("Number of blocks", rows, chart("blocks_chart", rows))
+        return Table("Number of blocks", rows, lambda: charts.groups.blocks_chart(rows))
 
     def rates(self, level: float = 0.95) -> Table:
         """Each group's rate, averaged over the partitions, with a central interval."""
@@ -127,7 +117,7 @@ class Posterior:
                 summary = summarise(hits, others.sum(axis=1), weights)
                 rows.append({**self.counts.identify(group, column), **summary})
         title = f"Each group's rate, with a {100 * level:g}% interval"
-        return Table(title, rows, chart("rates_chart", title, rows))
+        return Table(title, rows, lambda: charts.groups.rates_chart(title, rows))
 
     def summary(self) -> list[str]:
         """The method and the main finding, in sentences."""

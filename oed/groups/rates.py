@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import betainc, betaincinv
 
 from oed.groups.prior import Floats
+from oed.numerics import systematic
 
 
 def summarise_rate(
@@ -17,10 +18,8 @@ def summarise_rate(
     mean = float(weights @ means)
     if len(weights) > max_parts:
         order = np.argsort(means, kind="stable")
-        points = (np.arange(max_parts) + 0.5) / max_parts
-        chosen, repeats = np.unique(
-            order[np.searchsorted(weights[order].cumsum(), points)], return_counts=True
-        )
+        spaced = order[systematic(weights[order], max_parts, 0.5)]
+        chosen, repeats = np.unique(spaced, return_counts=True)
         a, b, weights = a[chosen], b[chosen], repeats / max_parts
 
     def quantile(share: float) -> float:

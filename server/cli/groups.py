@@ -9,7 +9,7 @@ from server.cli import options, output
 
 if TYPE_CHECKING:
     from oed.charts.page import Part
-    from oed.groups import Posterior
+    from oed.groups.posterior import Posterior
     from oed.table import Table
 
 _TABLE_TOP = 10
