@@ -1,7 +1,7 @@
 """Responses from a data file, or from rows in Python."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from os import PathLike
 from typing import Any
@@ -12,6 +12,7 @@ from oed.declaring.responses import Response
 from oed.errors import DataError, OedError, ResponseError, StudyError
 from oed.inferring.trials import Record
 from oed.sheets import Sheet, read_sheet
+from oed.wording import count
 
 Data = str | PathLike[str] | Iterable[Any] | None
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -50,6 +51,27 @@ def read_data(study: Declaration, data: Data) -> Records:
     return _gather(study, rows, Records(), _Values(study))
 
 
+def remarks(study: Declaration, records: Records) -> Iterator[str]:
+    """What whoever gave the data should know about how it was read."""
+    if records.skipped:
+        yield f"Skipped {count(records.skipped, 'row')}: excluded, or not of the main phase."
+    # A model's `else` would take a mistyped condition without a word.
+    for field, values in study.designs.columns.items():
+        known = set(values) if values.dtype == object else set()
+        strays = [
+            (line, value)
+            for line, record in zip(records.lines, records, strict=True)
+            if isinstance(value := record.design[field], str) and value not in known
+        ]
+        if strays:
+            line, value = strays[0]
+            yield (
+                f"{records.where(line)}: no listed design has {field} {value[:60]!r}. Check the "
+                f"spelling: such values are scored as written, here in "
+                f"{count(len(strays), 'response')}."
+            )
+
+
 def read_design(study: Declaration, texts: Mapping[str, str]) -> Design:
     """A design as it is typed. Fields that the others settle may be left out."""
     study.key(study.designs.row(0) | dict.fromkeys(texts.keys() - set(study.fields)))
@@ -75,6 +97,8 @@ def read_designs(study: Declaration, path: str | PathLike[str]) -> list[Design]:
             designs.append(cells.design(row, line))
         except StudyError as error:
             raise DataError(f"{sheet.name}, line {line}: {error}") from error
+    if not designs:
+        raise DataError(f"{sheet.name} is empty below its header: add a row for each design")
     return designs
 
 

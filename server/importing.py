@@ -3,16 +3,17 @@
 from pathlib import Path
 
 import oed
+from oed.data import remarks
 from oed.errors import DataError, StudyError
+from oed.wording import count
 from server import limits
 from server.reading import stored_study
 from server.store import importing
 from server.store.database import Database
-from server.wording import count
 
 
 def import_file(db: Database, study: oed.Study, pilot: bool, path: Path) -> str:
-    """Returns a sentence that says what came in."""
+    """Returns sentences that say what came in."""
     records = oed.read_data(study, path)
     if not records:
         raise DataError(f"{path.name} has no included responses of the main phase.")
@@ -27,6 +28,6 @@ def import_file(db: Database, study: oed.Study, pilot: bool, path: Path) -> str:
         if stored.fingerprint != study.fingerprint:
             raise StudyError("The study's file has changed. Serve the new version, then import.")
         people = count(importing.add(connection, stored, records), "participant")
-    skipped = f" Skipped {count(records.skipped, 'row')}: excluded, or not of the main phase."
-    imported = f"Imported {count(len(records), 'response')} of {people}."
-    return imported + skipped if records.skipped else imported
+    return " ".join(
+        [f"Imported {count(len(records), 'response')} of {people}.", *remarks(study, records)]
+    )

@@ -9,6 +9,7 @@ from oed.sheets.formulas import unguarded
 from oed.sheets.header import Header, find_header
 from oed.sheets.numbers import readings
 from oed.sheets.sources import layouts
+from oed.wording import count
 
 Row = tuple[int, dict[str, str]]
 
@@ -98,7 +99,7 @@ def _body(header: Header, name: str) -> list[Row]:
             # A worksheet's cells cannot slip sideways, as those of a line of text can.
             if header.layout.delimiter and (len(cells) < named or "".join(cells[named:]).strip()):
                 raise DataError(
-                    f"{name}, line {line}: {len(cells)} cells, but the header on line "
+                    f"{name}, line {line}: {count(len(cells), 'cell')}, but the header on line "
                     f"{header.line} has {named}. Put quotes around a cell that contains "
                     f"{header.layout.delimiter!r}, and keep the separators of empty cells"
                 )

@@ -1,5 +1,7 @@
 """The `oed` command. Commands import NumPy and Flask only when they run, so that help is quick."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -68,3 +70,6 @@ def main() -> None:
 
     STUDY is a study's file or folder, or a built-in study such as `sequence`.
     """
+    # On Windows a pipe's encoding lacks most of the letters that a design may hold.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

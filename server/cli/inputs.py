@@ -21,13 +21,12 @@ def study(source: str, models: list[str] | None = None) -> "Study":
 
 
 def records(study: "Study", path: Path, needed: bool = True) -> "Records":
-    from oed.data import read_data
+    from oed.data import read_data, remarks
     from oed.errors import DataError
-    from oed.wording import count
 
     found = read_data(study, path)
-    if found.skipped:
-        note(f"Skipped {count(found.skipped, 'row')}: excluded, or not of the main phase.")
+    for sentence in remarks(study, found):
+        note(sentence)
     if not found:
         problem = f"{path.name} has no responses{' that count' if found.skipped else ''}"
         if needed:

@@ -80,7 +80,7 @@ def test_the_file_settles_what_a_mark_means(read, text, number):
         ("Title\nitem,y\na,1\n", "line 2: no column named 'x'"),
         ("item,x,X\na,1,2\n", "line 1: the column 'x' appears twice"),
         ("item,x\na,1\nb,1,5\n", "line 3: 3 cells, but the header on line 1 has 2"),
-        ("item,x\na\n", "line 2: 1 cells"),
+        ("item,x\na\n", "line 2: 1 cell,"),
         ('x,item\n1,"a\n2,b\n', "line 2: a quotation mark is never closed"),
         ("item,x\na,1\né,2".encode("cp1252"), "line 3: this is not UTF-8"),
         ("item,x\na,1".encode("utf-16"), "line 1: this is not UTF-8"),

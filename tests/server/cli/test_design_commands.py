@@ -175,3 +175,18 @@ def test_a_file_without_responses_is_never_passed_over_in_silence(tmp_path):
 def test_help_cuts_no_summary_short_and_a_mistyped_command_is_guessed():
     assert "..." not in run("-h").stdout.partition("Commands:")[2]
     assert "'rank'" in run("rnak").stderr
+
+
+def test_a_mistyped_condition_is_pointed_out(data):
+    assert "no listed design" not in run("analyze", "sequence", data).stderr
+    data.write_text(data.read_text().replace("HTHT", "HTH"))
+    remark = run("analyze", "sequence", data).stderr
+    assert "d.csv, line 3: no listed design has sequence 'HTH'" in remark
+    assert "in 4 responses" in remark
+
+
+def test_letters_that_the_output_cannot_hold_are_escaped(tmp_path):
+    (tmp_path / "g.csv").write_text("group,k,n\nŁódź,1,9\nLeeds,2,9\n", encoding="utf-8")
+    result = CliRunner(charset="cp1252").invoke(main, ["groups", str(tmp_path / "g.csv")])
+    assert result.exit_code == 0
+    assert "\\u0141ód" in result.stdout
