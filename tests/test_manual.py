@@ -29,7 +29,10 @@ def oed(line, folder):
 
 @pytest.mark.parametrize(
     "name",
-    ["README.md", "docs/studies.md", "docs/ranking.md", "docs/adapting.md", "docs/simulating.md"],
+    [
+        "README.md",
+        *(f"docs/{n}.md" for n in ("studies", "ranking", "adapting", "simulating", "coming-from")),
+    ],
 )
 def test_a_pages_examples_run(name, tmp_path):
     namespace = {}
@@ -40,6 +43,14 @@ def test_a_pages_examples_run(name, tmp_path):
             oed(code, tmp_path)
     study = namespace["study"]
     assert study.rank()[0]["eig"] > 0
+
+
+def test_the_hidden_groups_examples_run_and_give_what_the_page_says(tmp_path):
+    code = dict(blocks(ROOT / "docs/groups.md"))
+    exec(code["python"], {})
+    _, *rows, command = code["console"].splitlines()
+    (tmp_path / "sites.csv").write_text("\n".join(rows))
+    assert re.search(r"Leeds, York \| Bath, Hull +0\.9994", oed(command[2:], tmp_path))
 
 
 def test_the_tutorial_finds_the_model_that_its_bots_follow(tmp_path):
