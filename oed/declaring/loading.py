@@ -77,10 +77,11 @@ def _find(source: str) -> Path:
         return BUILT_IN / f"{source.replace('-', '_')}.py"
     if Path(source).is_dir():
         raise StudyError(f"the folder {source!r} has no study.py")
-    names, files = built_in_names(), map(str, Path(source).parent.glob("*.py"))
+    names, files = built_in_names(), list(map(str, Path(source).parent.glob("*.py")))
+    typed = f"{source}.py" if f"{source}.py" in files else source
     raise StudyError(
         f"{source!r} is neither a study file nor a built-in study ({', '.join(names)})"
-        + did_you_mean(source, [*files, *names])
+        + did_you_mean(typed, [*files, *names])
     )
 
 

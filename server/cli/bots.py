@@ -67,9 +67,8 @@ def bots(
     if as_json:
         counts = {"finished": finished, "errors": len(crowd.errors), "retries": len(crowd.retries)}
         output.show_json({"pilot": not live, **counts, "seconds": seconds, "latency": latency})
-    else:
-        if latency:
-            output.show(Table("Latency", [{"request": k, **row} for k, row in latency.items()]))
+    elif latency:
+        output.show(Table("Latency", [{"request": k, **row} for k, row in latency.items()]))
         kind = "live" if live else "pilot"
         retried = f", after {count(len(crowd.retries), 'repeated request')}" * bool(crowd.retries)
         output.note(f"{count(finished, f'{kind} bot')} finished in {seconds:.1f} s{retried}.")

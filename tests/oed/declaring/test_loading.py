@@ -33,3 +33,10 @@ def test_editing_anything_that_a_study_is_built_from_makes_a_new_version(edited,
 def test_a_study_built_on_a_built_in_one_keeps_its_presenter(tmp_path):
     (tmp_path / "study.py").write_text("import oed\nstudy = oed.load('risk').replace(trials=2)")
     assert oed.load(tmp_path).replace(seed=1).presenter == oed.load("risk").presenter
+
+
+def test_a_file_named_without_its_suffix_is_suggested(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ab.py").touch()
+    with pytest.raises(oed.StudyError, match=r"Did you mean 'ab\.py'"):
+        oed.load("ab")
