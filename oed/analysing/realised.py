@@ -38,7 +38,7 @@ class _Realised:
             given = answer(self.study, design, response)
             self.answers.setdefault(given[0], []).append(given)
         # Draws of shared and of per-person parameters multiply, so with both there are fewer.
-        nested = any(m.parameters.shared_size and m.parameters.personal for m in self.study.models)
+        nested = any(model.parameters.nested for model in self.study.models)
         sampler = ranker.sampler(0 if nested else 2, 0, len(records))
         self.shared = sampler.shared() if learns_shared(self.study) else None
         self.personal = sampler.personal() if learns_personal(self.study) else None

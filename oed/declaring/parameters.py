@@ -33,6 +33,8 @@ class Parameters:
         self.hierarchical = bool(self.populations or self.dependents)
         # A population adds two coordinates after the declared ones.
         self.shared_size = len(self.shared) + 2 * len(self.populations)
+        # Whether there are per-person parameters to integrate out for each shared value.
+        self.nested = bool(self.personal and self.shared_size)
         # The shared parameters that the model reads; the rest only shape per-person priors.
         self.read = {name: p for name, p in self.shared.items() if stem(name) in taken}
         self.read_rows = [row for row, name in enumerate(self.shared) if name in self.read]
@@ -93,20 +95,28 @@ class Parameters:
             u[name] = prior.marginal.coordinate(given.ppf(ndtr(u[name])))
         return list(u.values())
 
-    def log_tilt(self, z: Array, u: Array) -> Array:
-        """log p(u | z) - log N(u; 0, I), as [per-person draw, shared point]."""
+    def log_tilt(self, z: Array, u: Array, plus: Array | None = None) -> Array:
+        """log p(u | z) - log N(u; 0, I), as [per-person draw, shared point].
+
+        `u` is [parameter, draw, shared point or 1], and `plus` is added for each draw.
+        """
         rows = dict(zip(self.personal, u, strict=True))
-        constant = np.zeros(z.shape[1])
+        constant, ones = np.zeros(z.shape[1]), np.ones(u.shape[1:])
         # A normal log density is linear in (1, u, u²), so one matrix product gives every pair.
-        factors, features = [constant], [np.ones(u.shape[1])]
+        factors, features = [constant], [ones]
+        if plus is not None:
+            factors, features = [constant, constant + 1], [ones, plus[:, None] * ones]
         for name, (centre, spread) in self._populations(z).items():
             precision = spread**-2
             constant -= np.log(spread) + precision * centre**2 / 2
             factors += [precision * centre, (1 - precision) / 2]
             features += [rows[name], rows[name] ** 2]
-        tilt = np.array(features, dtype=np.float32).T @ np.array(factors, dtype=np.float32)
+        if u.shape[2] == 1:
+            tilt = np.array(features, np.float32)[:, :, 0].T @ np.array(factors, np.float32)
+        else:
+            tilt = np.einsum("fdz,fz->dz", features, factors)
         for name, prior in self.dependents.items():
-            row = rows[name].astype(float)[:, None]
+            row = rows[name].astype(float)
             given = prior.given(self.arguments(self.shared_values(z)))
             jacobian = safe_log(prior.marginal.slope(row)) + (row**2 + math.log(math.tau)) / 2
             tilt = tilt + given.logpdf(prior.value(row)) + jacobian

@@ -203,7 +203,10 @@ class Normal(Prediction):
         cuts, codes = _cuts(response), codes.astype(int)
         lower, upper = ((cuts[codes + step] - self.mean) / self.sd for step in (0, 1))
         # Mirrored into the lower tail, where the two areas do not cancel.
-        near, far = log_ndtr(np.minimum(upper, -lower)), log_ndtr(np.minimum(lower, -upper))
+        near, far = np.minimum(upper, -lower), np.minimum(lower, -upper)
+        if near.min() > -30:  # Past that an area underflows, and takes the slower logarithms.
+            return np.log(ndtr(near) - ndtr(far))
+        near, far = log_ndtr(near), log_ndtr(far)
         return near + np.log1p(-np.exp(far - near))
 
 

@@ -5,7 +5,6 @@ content, so it makes no difference how the records were batched.
 """
 
 import math
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -15,18 +14,21 @@ import numpy as np
 from oed.declaring.declaration import Declaration
 from oed.declaring.models import Draws
 from oed.declaring.parameters import values_of
-from oed.inferring.evidence import log_likelihoods, weigh
+from oed.inferring.evidence import log_likelihoods
 from oed.inferring.histories import Histories, common_length
 from oed.inferring.residuals import NO_RESIDUALS, Residuals
 from oed.inferring.shared import OneModel, Person, Shared, prior_belief
 from oed.inferring.shelf import Kept, Shelf
 from oed.inferring.trials import History, Record, Trials
+from oed.inferring.weighing import Weigher
 from oed.numerics import Array, stream, systematic
 
 # People with the same answers take turns with this many sets of draws, so that their Monte Carlo
 # errors average out instead of adding up.
 VARIANTS = 32
-_WEIGHING, _EXPLAINING = range(2)
+# The first people were weighed with little to go by, so it is done again at these counts.
+WEIGHED_AGAIN = (4, 16)
+_EXPLAINING = 1
 
 
 class Step(NamedTuple):
@@ -51,13 +53,13 @@ class Folding:
         self.steps: list[Step] = []
         self.belief = prior_belief(study)
         self.histories = Histories(study)
-        self._checkpoints: dict[int, Shared] = {0: self.belief}
         self._shelf = Shelf()
+        self._weigher = Weigher(self.belief, self._shelf)
+        self._checkpoints = {0: (self.belief, self._weigher)}
         self._seen = Counter[History]()
-        self._weighed: dict[History, list[Person]] = {}
         self._fixed_residuals: dict[History, Sequence[Kept]] = {}
         parameters = [model.parameters for model in study.models]
-        self._varied = any(p.personal and p.shared_size for p in parameters)
+        self._varied = any(p.nested for p in parameters)
         self._parameter_free = study.model_scope == "shared" and not any(
             p.active for p in parameters
         )
@@ -66,18 +68,22 @@ class Folding:
         wanted = self.histories.of(records)
         same = common_length([step[:2] for step in self.steps], wanted)
         start = max(position for position in self._checkpoints if position <= same)
-        self._checkpoints = {p: belief for p, belief in self._checkpoints.items() if p <= start}
+        self._checkpoints = {p: kept for p, kept in self._checkpoints.items() if p <= start}
         undone = [step.history for step in self.steps[start:]]
-        self.steps, self.belief = self.steps[:start], self._checkpoints[start]
+        self.steps, (self.belief, self._weigher) = self.steps[:start], self._checkpoints[start]
         self._seen.subtract(undone)
         earlier = [step.evidence for step in self.steps if step.evidence]
         for position, (name, history) in enumerate(wanted[start:], start):
             step, self.belief = self._take(name, history, earlier)
-            if step.evidence:
-                earlier.append(step.evidence)
             self._seen[history] += 1
             self.steps.append(step)
-            self._checkpoints[position + 1] = self.belief
+            if step.evidence:
+                earlier.append(step.evidence)
+                if self._varied and len(earlier) >= 4 and len(earlier).bit_count() == 1:
+                    self._weigher = Weigher(self.belief, self._shelf)
+                    if len(earlier) in WEIGHED_AGAIN:
+                        earlier = self._start_again() or earlier
+            self._checkpoints[position + 1] = self.belief, self._weigher
             if position % 16 == 0:
                 self._thin_checkpoints()
             if progress:
@@ -86,9 +92,11 @@ class Folding:
 
     def _forget(self, histories: Iterable[History]) -> None:
         """Nothing is kept of answers that are no longer there."""
+        weighers = {weigher for _, weigher in self._checkpoints.values()}
         for history in histories:
             del self._seen[history]
-            self._weighed.pop(history, None)
+            for weigher in weighers:
+                weigher.forget(history)
             self._fixed_residuals.pop(history, None)
         self._shelf.wipe()
 
@@ -96,26 +104,35 @@ class Folding:
         """Keep them the sparser the older they are: a rewind then redoes a quarter too much."""
         end = len(self.steps)
         self._checkpoints = {
-            position: belief
-            for position, belief in self._checkpoints.items()
+            position: kept
+            for position, kept in self._checkpoints.items()
             if position % (1 << max(0, (end - position).bit_length() - 3)) == 0
         }
 
-    def _weigh(self, history: History, variant: int) -> Person:
-        rng = stream(self.study.seed, _WEIGHING, zlib.crc32(repr(history).encode()), variant)
-        return tuple(weigh(self.study, m, history, rng, self._shelf) for m in self.study.models)
+    def _start_again(self) -> list[Person] | None:
+        """Take everyone so far in with new draws, unless those should miss what is possible."""
+        belief, steps, earlier = prior_belief(self.study), list(self.steps), list[Person]()
+        for position, step in enumerate(steps):
+            if step.evidence:
+                person = self._weigher.weigh(step.evidence[0].history, VARIANTS + position)
+                belief, steps[position] = (
+                    belief.after(person, earlier),
+                    step._replace(evidence=person),
+                )
+                earlier.append(person)
+        if belief.log_evidence == -math.inf:
+            return None
+        self.belief, self.steps, self._checkpoints = belief, steps, {0: self._checkpoints[0]}
+        return earlier
 
     def _take(self, name: str, history: History, earlier: Sequence[Person]) -> tuple[Step, Shared]:
-        variants = self._weighed.setdefault(history, [])
         variant = self._seen[history] % VARIANTS if self._varied else 0
-        if variant == len(variants):
-            variants.append(self._weigh(history, variant))
-        before, person, dropped = self.belief, variants[variant], []
+        before, person, dropped = self.belief, self._weigher.person(history, variant), []
         belief = before.after(person, earlier)
         if belief.log_evidence == -math.inf:
             kept: History = ()
             for position, given in enumerate(history):
-                if self._possible(longer := self._weigh((*kept, given), variant)):
+                if self._possible(longer := self._weigher.weigh((*kept, given), variant)):
                     kept, person = (*kept, given), longer
                 else:
                     dropped.append(position)
@@ -151,7 +168,7 @@ class Folding:
             return self._fixed_residuals[history], about_models
         rng = stream(study.seed, _EXPLAINING, after.people)
         explained = after.explain(person, 1, rng)
-        shares = np.array([weights.sum() for _, weights in explained])
+        shares = np.array([each.weights.sum() for each in explained])
         followed = range(len(person))
         if not isinstance(after, OneModel):
             own = int(systematic(shares, 1, rng.random())[0])
@@ -159,8 +176,8 @@ class Folding:
         residuals: list[Kept] = [NO_RESIDUALS] * len(person)
         expected_log_likelihood = 0.0
         for index in followed:
-            model, (z, weights) = study.models[index], explained[index]
-            u = person[index].u[:, systematic(weights[0], 1, rng.random())].astype(float)
+            model, (z, u, weights) = study.models[index], explained[index]
+            u = u[:, 0, systematic(weights[0], 1, rng.random())]
             values = values_of(model.parameters.active, [*z[model.parameters.read_rows], *u])
             residuals[index] = self._shelf.put(self.residuals.of(model, values, history))
             if shares[index] > 1e-12:

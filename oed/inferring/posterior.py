@@ -11,12 +11,12 @@ from oed.declaring.parameters import values_of
 from oed.errors import StudyError
 from oed.inferring.belief import Belief, Sample
 from oed.inferring.cautions import cautions
-from oed.inferring.evidence import own_posterior
 from oed.inferring.fit import Check
 from oed.inferring.folding import Folding
+from oed.inferring.importance import own_posterior
 from oed.inferring.residuals import NO_RESIDUALS
 from oed.inferring.shared import OneModel, Person, Shared, prior_belief
-from oed.numerics import Array, normalised, stream
+from oed.numerics import Array, stream
 from oed.table import Row, Table
 
 SHARED_POINTS = 64
@@ -113,16 +113,17 @@ class Posterior(Belief):
         explained = self.belief.explain(person, SHARED_POINTS, stream(study.seed))
 
         def sample(index: int) -> Sample:
-            model, evidence = study.models[index], person[index]
-            u, weights = evidence.u.astype(float), explained[index][1].sum(0)
+            model, (_, u, weights) = study.models[index], explained[index]
+            weights = weights.sum(0) if u.shape[1] == 1 else weights.ravel()
+            u = u.reshape(len(u), len(weights))
             if model.parameters.personal and not model.parameters.shared_size:
                 # Nobody else's data bear on it, so it can be had in full precision.
-                u, log_weights = own_posterior(study, model, evidence.history, stream(study.seed))
-                weights = normalised(log_weights)
+                cloud = own_posterior(study, model, person[index].history, stream(study.seed))
+                u, weights = cloud.z, cloud.weights
             values = model.parameters.constants | values_of(model.parameters.personal, u)
             return values, weights / (weights.sum() or 1)
 
-        masses = np.array([weights.sum() for _, weights in explained])
+        masses = np.array([each.weights.sum() for each in explained])
         return Belief(list(self.models), masses / masses.sum(), sample)
 
     def person(self, name: str) -> Row:

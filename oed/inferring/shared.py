@@ -6,6 +6,7 @@ Both kinds are immutable. `after` gives the belief once one more person has been
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,14 @@ from oed.numerics import (
 # A person's evidence under each of the models.
 Person = Sequence[Evidence]
 LARGEST_GRID = 1 << 18
+
+
+class Explained(NamedTuple):
+    """A person's posterior under one model. The weights [shared point, draw] sum to its share."""
+
+    z: Array
+    u: Array  # [parameter, shared point or 1, draw]
+    weights: Array
 
 
 def power_of_two(size: float) -> int:
@@ -102,11 +111,8 @@ class OneModel:
 
         return OneModel(self.study, list(map(updated, range(len(person)))), self.people + 1)
 
-    def explain(self, person: Person, count: int, rng: Generator) -> list[tuple[Array, Array]]:
-        """For each model: shared points, and the person's posterior [shared point, draw].
-
-        The belief must already hold this person. Each posterior sums to its model's probability.
-        """
+    def explain(self, person: Person, count: int, rng: Generator) -> list[Explained]:
+        """Under each model, at so many shared points. The belief must already hold this person."""
         found = []
         for cloud, evidence, probability in zip(
             self.clouds, person, self.probabilities, strict=True
@@ -115,7 +121,8 @@ class OneModel:
                 z, weights = cloud.z, cloud.weights[:, None]
             else:
                 z, weights = cloud.resampled(count, rng), np.array(1 / count)
-            found.append((z, normalised(evidence.joint(z)) * weights * (probability + 1e-300)))
+            u, logs = evidence.joint(z)
+            found.append(Explained(z, u, normalised(logs) * weights * (probability + 1e-300)))
         return found
 
 
@@ -194,17 +201,15 @@ class ModelShares:
         cloud = absorb(self.whole, new, lambda: density([*earlier, person]), _seed(self))
         return replace(self, whole=cloud, people=self.people + 1)
 
-    def explain(self, person: Person, count: int, rng: Generator) -> list[tuple[Array, Array]]:
+    def explain(self, person: Person, count: int, rng: Generator) -> list[Explained]:
         z = self.whole.resampled(count, rng)
         log_shares = safe_log(self.shares(z[self.blocks[-1]]))
-        logs = [
-            evidence.joint(z[block]) + log_share[:, None]
-            for evidence, block, log_share in zip(person, self.blocks, log_shares, strict=False)
-        ]
-        total = logsumexp(np.hstack(logs))[:, None]
-        return [
-            (z[b], np.exp(log - total) / count) for b, log in zip(self.blocks, logs, strict=False)
-        ]
+        found = []
+        for evidence, block, log_share in zip(person, self.blocks, log_shares, strict=False):
+            u, logs = evidence.joint(z[block])
+            found.append((z[block], u, logs + log_share[:, None]))
+        total = logsumexp(np.hstack([logs for _, _, logs in found]))[:, None]
+        return [Explained(own, u, np.exp(logs - total) / count) for own, u, logs in found]
 
 
 Shared = OneModel | ModelShares

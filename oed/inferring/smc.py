@@ -83,7 +83,7 @@ def absorb(
     z, log_weights, random, target = cloud.z, cloud.log_weights, stream(*seed), density()
     count, power = len(new), 0.0
     for stage in range(MOST_STAGES, 0, -1):
-        step = 1 - power if stage == 1 else _step(log_weights, new, 1 - power)
+        step = 1 - power if stage == 1 else tempering_step(log_weights, new, 1 - power)
         power = 1 if step == 1 - power else power + step
         log_weights = log_weights + step * new
         chosen = systematic(normalised(log_weights), count, random.random())
@@ -94,7 +94,7 @@ def absorb(
     return Cloud(z, log_weights, exact=False)
 
 
-def _step(log_weights: Array, new: Array, rest: float) -> float:
+def tempering_step(log_weights: Array, new: Array, rest: float) -> float:
     """How much of the evidence can be taken in at once without losing too many particles."""
     step = rest
     # Points where the evidence is impossible go at any step, so they are left out of the count.

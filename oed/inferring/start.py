@@ -11,12 +11,12 @@ from oed.declaring.declaration import Declaration
 from oed.declaring.models import Model
 from oed.declaring.parameters import grid_size
 from oed.declaring.priors import Listed
-from oed.inferring.evidence import LARGEST_GRID
 from oed.inferring.mixture import Mixture
 from oed.inferring.shared import Shared
 from oed.inferring.smc import Cloud
 from oed.numerics import Array, Generator, normal_points, safe_log, stream
 
+LARGEST_GRID = 1 << 21
 FITTED_DRAWS = 4096
 
 
@@ -85,6 +85,12 @@ def _prior(model: Model, cloud: Cloud, people: int, rng: Generator) -> Mixture |
         weights = np.bincount(cells, cloud.weights, int(grid_size(parameters.read)))
         # Particles may have missed a value that is merely unlikely.
         return safe_log(weights if cloud.exact else 0.999 * weights + 0.001 / len(weights))
+    return Mixture.fit(newcomers(model, cloud, people, rng), count=3, rounds=12)
+
+
+def newcomers(model: Model, cloud: Cloud, people: int, rng: Generator) -> Array:
+    """Draws of a new person's active coordinates, from the cloud of shared ones."""
+    parameters = model.parameters
     noise = normal_points(len(cloud.z) + len(parameters.personal), FITTED_DRAWS, rng)
     z = noise[: len(cloud.z)]
     if people:
@@ -95,4 +101,4 @@ def _prior(model: Model, cloud: Cloud, people: int, rng: Generator) -> Mixture |
                 share = prior.below[at] + prior.weights[at] * rng.uniform(0.001, 0.999, len(at))
                 z[row] = ndtri(share)
     u = parameters.draw_personal(z, noise[len(z) :])
-    return Mixture.fit(np.array([*z[parameters.read_rows], *u]), count=3, rounds=12)
+    return np.array([*z[parameters.read_rows], *u])

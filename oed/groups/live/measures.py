@@ -80,10 +80,9 @@ def parameters_of(posterior: Posterior, people: Sequence[Person]) -> Measures:
         for row, person in enumerate(people):
             step = posterior.steps.get(person.name)
             if step is not None and step.evidence:
-                own = step.evidence[index]
-                logs = own.joint(shared)[0] if parameters.read else own.log_weights
+                u, logs = step.evidence[index].joint(shared)
                 if logs.max() > -np.inf:
-                    means[row] = own.u @ normalised(np.broadcast_to(logs, own.u.shape[1]))
+                    means[row] = u[:, 0] @ normalised(logs[0])
         measures = dict(zip(names, means.T, strict=True)) | measures
     return measures
 
