@@ -17,7 +17,6 @@ from oed.inferring.participant import Participant, particles
 from oed.inferring.planning import LONGEST_PLAN, Assignment, least_used, plan, top
 from oed.inferring.posterior import Posterior
 from oed.inferring.ranking import Ranker, Ranking
-from oed.inferring.shared import prior_belief
 from oed.inferring.smc import Cloud
 from oed.inferring.start import Start, on_grid
 from oed.inferring.trials import Answer, History, Record, answer
@@ -77,6 +76,8 @@ class Update:
             planned = top(self.ranking, self.uses, count or LONGEST_PLAN, "top")
         else:
             planned = plan(self._ranker, self.ranking, self.pending, self.uses, count)
+        if not study.random_share:
+            return planned
         swaps = zip(planned, random(len(planned)), rng.random(len(planned)), strict=True)
         return [other if luck < study.random_share else own for own, other, luck in swaps]
 
@@ -147,6 +148,7 @@ class Learner:
 
 class Step(NamedTuple):
     assignment: Assignment | None
+    # Empty where it would be of no use, as with a person's last trial.
     checkpoint: bytes
 
 
@@ -174,19 +176,21 @@ def next_trial(
         person = Participant(study, begin, seed)
     for given in answers[person.told :]:
         person.hear(given)
-    saved = b""
+    if person.done:
+        return Step(None, b"")
+    moving = [cloud for cloud in person.clouds if not cloud.exact]
     # Grids replay quickly, and so rare a thing as an impossible answer needs no shortcut.
-    if len(person.answers) == person.told and not all(cloud.exact for cloud in person.clouds):
-        saved = person.told.to_bytes(4) + digest(person.told)
-        for cloud in person.clouds:
-            if not cloud.exact:
-                saved += cloud.z.astype("<f4").tobytes() + cloud.log_weights.astype("<f8").tobytes()
-    return Step(None if person.done else person.assignment(), saved)
+    if not moving or len(person.answers) < person.told or person.told + 1 == study.trials:
+        return Step(person.assignment(), b"")
+    saved = [person.told.to_bytes(4), digest(person.told)]
+    for cloud in moving:
+        saved += [cloud.z.astype("<f4").tobytes(), cloud.log_weights.astype("<f8").tobytes()]
+    return Step(person.assignment(), b"".join(saved))
 
 
 @lru_cache(maxsize=256)
 def _start(study: Declaration, start: bytes) -> Start:
-    return (Start.loads(study, start) if start else None) or Start.of(prior_belief(study))
+    return (Start.loads(study, start) if start else None) or Start.first(study)
 
 
 def _restored(

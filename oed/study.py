@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from oed.analysing import planned, predicted, realised
+from oed.analysing import mixes, planned, predicted, realised
 from oed.data import Data, read_data
 from oed.declaring.declaration import Declaration
 from oed.declaring.description import describe
@@ -16,7 +16,6 @@ from oed.declaring.designs import Design, Designs, label
 from oed.declaring.models import Model
 from oed.errors import DataError, StudyError
 from oed.inferring.folding import Folding
-from oed.inferring.panels import learns_shared
 from oed.inferring.participant import Participant
 from oed.inferring.posterior import Posterior
 from oed.inferring.ranking import Ranker
@@ -70,10 +69,7 @@ class Study(Declaration):
 
     def participant(self, seed: int | None = None, data: Data | Posterior = None) -> Participant:
         """One new person, who starts from whatever `data` taught."""
-        if data is None:
-            start = self.kept("start", lambda: Start.of(prior_belief(self)))
-        else:
-            start = Start.of(self._belief(data))
+        start = Start.first(self) if data is None else Start.of(self._belief(data))
         return Participant(self, start, secrets.randbits(32) if seed is None else seed)
 
     def analyze(self, data: Data, progress: Progress = None) -> Posterior:
@@ -127,9 +123,9 @@ class Study(Declaration):
         data: Data | Posterior = None,
         *,
         seed: int = 0,
-    ) -> planned.Mix:
+    ) -> mixes.Mix:
         """How to split a budget of people over designs that must be fixed in advance."""
-        return planned.best_mix(self._ranker(participants, responses, models, data, seed))
+        return mixes.best_mix(self._ranker(participants, responses, models, data, seed))
 
     def worth(self, designs: Given, data: Data | Posterior = None, *, seed: int = 0) -> float:
         """The EIG of giving each of these designs to one new person, all at once."""
@@ -137,8 +133,10 @@ class Study(Declaration):
         if not counts:
             return 0.0
         ranker = self._ranker(1, "predictive", None, data, seed)
-        (eig,), _ = ranker.worth(self.designs.like(list(counts)), [np.array([*counts.values()])])
-        return float(eig)
+        found, _ = mixes.worth(
+            ranker, self.designs.like(list(counts)), np.array([*counts.values()])
+        )
+        return float(found.eig[0])
 
     def gains(
         self,
@@ -194,11 +192,6 @@ class Study(Declaration):
     def describe(self) -> list[str]:
         """The priors, policy and stopping rules, as sentences for a methods section."""
         return list(describe(self))
-
-    @property
-    def learns_shared(self) -> bool:
-        """Whether one person's answers say anything about another's target."""
-        return learns_shared(self)
 
     def _belief(self, data: Data | Posterior) -> Shared:
         if data is None:

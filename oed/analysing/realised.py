@@ -9,6 +9,7 @@ import numpy as np
 from oed import charts
 from oed.declaring.designs import Key
 from oed.errors import DataError
+from oed.inferring.estimator import ROUNDING
 from oed.inferring.information import actual_gain
 from oed.inferring.panel import Panel
 from oed.inferring.panels import learns_personal, learns_shared
@@ -64,7 +65,8 @@ class _Realised:
 
 
 def _gain(logs: Array, panel: Panel) -> Array:
-    return panel.target.settle(actual_gain(logs, panel)[0])
+    gains = panel.target.settle(actual_gain(logs, panel)[0])
+    return np.where(gains < ROUNDING, 0, gains)
 
 
 def gains(ranker: Ranker, records: Sequence[Record]) -> Gains:
@@ -75,7 +77,7 @@ def gains(ranker: Ranker, records: Sequence[Record]) -> Gains:
     for size, keys in by_size.items():
         designs = ranker.study.designs.like(keys)
         expected, _ = replace(ranker, participants=size).estimate(designs, np.arange(len(keys)), 0)
-        for key, eig in zip(keys, expected.tolist(), strict=True):
+        for key, eig in zip(keys, expected.eig.tolist(), strict=True):
             logs, own = realised.people(key)
             rows.append(
                 {

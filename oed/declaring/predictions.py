@@ -196,8 +196,8 @@ class Normal(Prediction):
         return self.law(response).log_density(codes)
 
     def _probabilities(self, response: Response) -> Sequence[Any]:
-        below = [ndtr((cut - self.mean) / self.sd) for cut in _cuts(response)]
-        return [upper - lower for lower, upper in pairwise(below)]
+        below = [ndtr((cut - self.mean) / self.sd) for cut in _cuts(response)[1:-1]]
+        return [upper - lower for lower, upper in pairwise([0, *below, 1])]
 
     def _log_probability(self, response: Response, codes: Any) -> Array:
         cuts, codes = _cuts(response), codes.astype(int)

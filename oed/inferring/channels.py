@@ -50,7 +50,7 @@ class Tabulator:
             return found
         return found.channel(self._bounded(4 * MOST_ENTRIES // len(self.panel)), self._proposal)
 
-    def simulated_gains(self, sampled: SampledOutcomes, people: int) -> Array:
+    def simulated_gains(self, sampled: SampledOutcomes, people: int) -> tuple[Array, Array]:
         most = (1 << 26) // (self.panel.size * people)
         return sampled.gains(
             self._bounded(min(most, (1 << 23) // len(self.panel)) if people > 1 else most), people
@@ -63,7 +63,7 @@ class Tabulator:
             gains[positions] = (
                 one_persons_gain(found, self.panel)
                 if isinstance(found, Channel)
-                else self.simulated_gains(found, 1)
+                else self.simulated_gains(found, 1)[0]
             )
         return gains
 
@@ -78,9 +78,6 @@ class Tabulator:
         return (
             np.full(len(self.panel), 1 / len(self.panel)) if self.reusable else self.panel.weights
         )
-
-    def _understated(self) -> None:
-        understated_sizes(self.study).add(self.outcomes)
 
     def _bounded(self, most: int) -> int:
         return min(self.outcomes, max(128, most))
@@ -98,9 +95,7 @@ class Tabulator:
                 everyone = part.stop - part.start == len(designs)
                 some = designs if everyone else designs.take(positions[part])
                 tables = [getattr(p.model, read)(response, some, p.draws) for p in panel.parts]
-                sampled = SampledOutcomes(
-                    panel, response, some, tables, self.weighting, self.seed, self._understated
-                )
+                sampled = SampledOutcomes(panel, response, some, tables, self.weighting, self.seed)
                 yield positions[part], make(response, some, tables) or sampled
 
     def _single(
@@ -188,11 +183,6 @@ class Tabulator:
             law = Law(response, *table.swapaxes(0, 1))
             masses.append(law.masses(nodes[trailing], step[trailing]))
         return Channel(self.panel.gather(masses))
-
-
-def understated_sizes(study: Declaration) -> set[int]:
-    """The sample sizes at which this study's per-person draws have proved too few."""
-    return study.kept("understated", set)
 
 
 def _products(table: Array) -> Array:

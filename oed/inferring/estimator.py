@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,39 @@ Progress = Callable[[float], None]
 # Predictions that one pass over the designs may spend on being exact.
 BUDGET = 1e8
 MOST_PARTICIPANTS = 100_000
+# A gain below this is what rounding leaves of none.
+ROUNDING = 1e-14
+
+
+class Estimate(NamedTuple):
+    """The EIG of some designs, from one set of draws."""
+
+    eig: Array
+    # Where the draws are too few to measure all of it.
+    lower_bound: Array
+    exact: bool
+    # Sampled hypotheses times sampled responses take sixteen times as long at each level.
+    quadratic: bool = False
+
+    def plus(self, own: "Estimate", once: Array, people: Array | int) -> "Estimate":
+        """With what so many people each tell of themselves: their `own` gain, less the shared."""
+        return Estimate(
+            self.eig + np.dot(people, np.maximum(own.eig - once, 0)),
+            self.lower_bound | (np.dot(people, own.lower_bound) > 0),
+            self.exact and own.exact,
+            self.quadratic or own.quadratic,
+        )
+
+
+def repeated(once: Callable[[int], Estimate]) -> tuple[Estimate, Array]:
+    """The mean of independent repeats and its standard error. What is exact is not repeated."""
+    first = once(0)
+    if first.exact:
+        return first, np.zeros(len(first.eig))
+    runs = [first, *map(once, range(1, REPEATS))]
+    gains, lower = np.array([run.eig for run in runs]), np.array([run.lower_bound for run in runs])
+    mean = first._replace(eig=gains.mean(0), lower_bound=lower.mean(0) >= 0.5)
+    return mean, gains.std(0, ddof=1) / math.sqrt(REPEATS)
 
 
 @dataclass
@@ -49,7 +83,6 @@ class Estimator:
                 f"participants must be from 1 to {MOST_PARTICIPANTS:,}, not {self.participants}"
             )
         self.participants = int(self.participants)
-        self._ceiling, self._quadratic = math.inf, False
 
     def sampler(self, level: int, repeat: int, designs: int) -> Sampler:
         size = max(16, power_of_two(1024 * self.study.effort * 4**level))
@@ -58,72 +91,74 @@ class Estimator:
 
     def estimate(
         self, designs: Designs, index: Array, level: int, progress: Progress | None = None
-    ) -> tuple[Array, Array]:
+    ) -> tuple[Estimate, Array]:
         """EIG and its standard error for some of the designs."""
-        found = []
-        for repeat in range(REPEATS):
 
-            def report(done: float, repeat: int = repeat) -> None:
-                if progress:
-                    progress((repeat + done) / REPEATS)
+        def once(repeat: int) -> Estimate:
+            report = progress and (lambda done: progress((repeat + done) / REPEATS))
+            return self.once(designs, index, self.sampler(level, repeat, len(index)), report)
 
-            gains, exact = self._repeat(
-                designs, index, self.sampler(level, repeat, len(index)), report
-            )
-            if exact:
-                return gains, np.zeros(len(index))
-            found.append(gains)
-        return np.mean(found, axis=0), np.std(found, axis=0, ddof=1) / math.sqrt(REPEATS)
+        return repeated(once)
 
-    def _repeat(
+    def once(
         self, designs: Designs, index: Array, sampler: Sampler, progress: Progress | None = None
-    ) -> tuple[Array, bool]:
+    ) -> Estimate:
         """Shared information counts once; what is learned of each person adds up."""
         people = self.participants
         if not learns_personal(self.study):
-            return self._gains(designs, index, sampler, sampler.shared(), people, progress)
-        own, exact = self._gains(designs, index, sampler, sampler.personal(), 1, progress)
-        self._ceiling *= people
+            return self.gains(designs, index, sampler, sampler.shared(), [people], progress)[0]
         if people == 1 or not learns_shared(self.study):
-            return people * own, exact
-        ceiling, panel = self._ceiling, sampler.shared()
-        (once, _), (together, summed) = (
-            self._gains(designs, index, sampler, panel, n) for n in (1, people)
+            (own,) = self.gains(designs, index, sampler, sampler.personal(), [1], progress)
+            return own._replace(eig=people * own.eig)
+        (own,) = self.gains(designs, index, sampler, sampler.personal(), [1])
+        together, once = self.gains(
+            designs, index, sampler, sampler.shared(), [people, 1], progress
         )
-        self._ceiling += ceiling
-        return together + people * np.maximum(own - once, 0), exact and summed
+        return together.plus(own, once.eig, people)
 
-    def _gains(
+    def gains(
         self,
         designs: Designs,
         index: Array,
         sampler: Sampler,
         panel: Panel,
-        people: int,
+        sizes: Sequence[int],
         progress: Progress | None = None,
-    ) -> tuple[Array, bool]:
-        tabulator = self.tabulator(sampler, panel, people)
-        gains, exact, done = np.empty(len(index)), True, 0
+    ) -> list[Estimate]:
+        """What each number of people tell about the panel's target, the largest number first."""
+        tabulator = self.tabulator(sampler, panel, sizes[0])
+        gains, exact, done = np.empty((len(sizes), len(index))), True, 0
+        understated = np.zeros(len(index), dtype=bool)
         for positions, found in _pieces(tabulator, designs, index):
-            if isinstance(found, SampledOutcomes) and (people == 1 or not self.weighting):
-                gains[positions], exact = tabulator.simulated_gains(found, people), False
-            else:
+            for row, people in zip(gains, sizes, strict=True):
+                if isinstance(found, SampledOutcomes) and (people == 1 or not self.weighting):
+                    row[positions], understated[positions] = tabulator.simulated_gains(
+                        found, people
+                    )
+                    exact = False
+                    continue
                 channel = tabulator.channel(found)
-                if people == 1:
-                    gains[positions], summed = one_persons_gain(channel, panel), True
+                if people == 1:  # Last, because it takes the channel over.
+                    row[positions], summed = one_persons_gain(channel, panel), True
                 else:
-                    gains[positions], summed = self.together([(channel, people)], panel, sampler)
+                    row[positions], summed = self.together([(channel, people)], panel, sampler)
                 exact &= summed and channel.exact
+                understated[positions] = channel.understated
             done += len(positions)
             if progress:
                 progress(done / len(index))
-        sampled = not (panel.exact or panel.fixed or self.study.learn == {"model"})
-        # Sampled hypotheses times sampled responses would take sixteen times as long at each level.
-        self._quadratic |= not (exact and (panel.fixed or people == 1))
-        self._ceiling = (
-            panel.target.ceiling(len(panel)) if sampled and not self.weighting else math.inf
-        )
-        return gains, exact and panel.exact and not self._noisy
+        quadratic = not (exact and (panel.fixed or sizes[0] == 1))
+        return [
+            self.judged(row, understated, exact, panel)._replace(quadratic=quadratic)
+            for row in gains
+        ]
+
+    def judged(self, gains: Array, understated: Array, summed: bool, panel: Panel) -> Estimate:
+        """The gains, with what the panel's own draws mean for their accuracy."""
+        if not (panel.exact or panel.fixed or self.study.learn == {"model"} or self.weighting):
+            understated = understated | (gains > panel.target.ceiling(len(panel)))
+        gains = np.where(gains < ROUNDING, 0, gains)
+        return Estimate(gains, understated, summed and panel.exact and not self._noisy)
 
     @property
     def _noisy(self) -> bool:
@@ -157,10 +192,9 @@ class Estimator:
         found: dict[int, Channel] = {}
         tabulator = self.tabulator(sampler, panel, people=2)
         for positions, piece in _pieces(tabulator, designs, index):
-            p, weights, exact = tabulator.channel(piece)
+            channel = tabulator.channel(piece)
             for row, position in enumerate(positions.tolist()):
-                own = None if weights is None else weights[row : row + 1]
-                found[position] = Channel(p[row : row + 1], own, exact)
+                found[position] = channel.row(row)
         return [found[position] for position in range(len(index))]
 
     def table(self, designs: Designs, index: Array, sampler: Sampler, panel: Panel) -> Array:
@@ -170,34 +204,6 @@ class Estimator:
         for row, channel in zip(padded, channels, strict=True):
             row[: channel.p.shape[1]] = channel.p[0]
         return padded
-
-    def worth(
-        self, designs: Designs, mixes: Sequence[Array], level: int = 1, repeats: int = REPEATS
-    ) -> tuple[Array, Array]:
-        """The EIG and standard error of each mix: a count of people for each of the designs."""
-        everyone, found = np.arange(len(designs)), []
-        for repeat in range(repeats):
-            sampler = self.sampler(level, repeat, len(mixes))
-            panel = sampler.shared()
-            each = self.channels(designs, everyone, sampler, panel)
-            exact = panel.exact and all(channel.exact for channel in each)
-            bonus = np.zeros(len(designs))
-            if learns_personal(self.study):
-                own, listed = self._gains(designs, everyone, sampler, sampler.personal(), 1)
-                bonus = np.maximum(own - self._gains(designs, everyone, sampler, panel, 1)[0], 0)
-                exact &= listed
-            values = []
-            for mix in mixes:
-                groups = [
-                    (each[design], int(mix[design])) for design in np.flatnonzero(mix).tolist()
-                ]
-                (value,), summed = self.together(groups, panel, sampler)
-                values.append(value + bonus @ mix)
-                exact &= summed
-            if repeats == 1 or (exact and not self._noisy):
-                return np.array(values), np.zeros(len(mixes))
-            found.append(values)
-        return np.mean(found, axis=0), np.std(found, axis=0, ddof=1) / math.sqrt(REPEATS)
 
 
 def _pieces(

@@ -50,7 +50,7 @@ class Check:
     def test(self, rows: Array) -> dict[str, Any]:
         log_bets, p_values = [], []
         for family in np.unique(rows[:, 0]):
-            _, cell, chance, happened = rows[rows[:, 0] == family].T
+            _, cell, chance, happened, _ = rows[rows[:, 0] == family].T
             cell, chance = cell.astype(int), chance.clip(1e-9, 1 - 1e-9)
             level = (chance * 5).astype(int)
             coarse = [level, *(grouping[cell] for grouping in self._groupings)]
@@ -77,7 +77,7 @@ class Check:
 
         some = next(iter(shown.values()))
         counts, happened = total(some, None), total(some, 3)
-        predicted = {name: total(table, 2) for name, table in shown.items()}
+        predicted = {name: total(table, 4) for name, table in shown.items()}
         used = sorted(
             np.flatnonzero(counts).tolist(), key=lambda c: (-counts[c], repr(self.cells[c]))
         )

@@ -13,7 +13,6 @@ import numpy as np
 
 from oed.declaring.declaration import Declaration
 from oed.declaring.models import Draws
-from oed.declaring.parameters import values_of
 from oed.inferring.evidence import log_likelihoods
 from oed.inferring.histories import Histories, common_length
 from oed.inferring.residuals import NO_RESIDUALS, Residuals
@@ -28,6 +27,8 @@ from oed.numerics import Array, stream, systematic
 VARIANTS = 32
 # The first people were weighed with little to go by, so it is done again at these counts.
 WEIGHED_AGAIN = (4, 16)
+# The points and draws that stand for a person's posterior when their answers are reviewed.
+SHARED_POINTS, DRAWS = 16, 32
 _EXPLAINING = 1
 
 
@@ -163,11 +164,12 @@ class Folding:
         if self._parameter_free:
             if history not in self._fixed_residuals:
                 self._fixed_residuals[history] = [
-                    self._shelf.put(self.residuals.of(m, {}, history)) for m in study.models
+                    self._shelf.put(self.residuals.of(m, Draws({}, (1,)), history))
+                    for m in study.models
                 ]
             return self._fixed_residuals[history], about_models
         rng = stream(study.seed, _EXPLAINING, after.people)
-        explained = after.explain(person, 1, rng)
+        explained = after.explain(person, SHARED_POINTS, rng)
         shares = np.array([each.weights.sum() for each in explained])
         followed = range(len(person))
         if not isinstance(after, OneModel):
@@ -176,12 +178,11 @@ class Folding:
         residuals: list[Kept] = [NO_RESIDUALS] * len(person)
         expected_log_likelihood = 0.0
         for index in followed:
-            model, (z, u, weights) = study.models[index], explained[index]
-            u = u[:, 0, systematic(weights[0], 1, rng.random())]
-            values = values_of(model.parameters.active, [*z[model.parameters.read_rows], *u])
-            residuals[index] = self._shelf.put(self.residuals.of(model, values, history))
+            model = study.models[index]
+            draws = explained[index].draws(model, DRAWS, rng)
+            residuals[index] = self._shelf.put(self.residuals.of(model, draws, history))
             if shares[index] > 1e-12:
-                logs = _expected_log_likelihood(person, index, after, Draws(values, (1,)))
+                logs = _expected_log_likelihood(person, index, after, draws)
                 expected_log_likelihood += shares[index] * logs
         if study.learn == study.unknowns:
             return residuals, expected_log_likelihood - (after.log_evidence - before.log_evidence)
@@ -189,11 +190,11 @@ class Folding:
         return residuals, about_models if measured else math.nan
 
 
-def _expected_log_likelihood(person: Person, index: int, after: Shared, draw: Draws) -> float:
-    """Exact over shared parameters, where one person teaches too little for one draw to show it."""
+def _expected_log_likelihood(person: Person, index: int, after: Shared, draws: Draws) -> float:
+    """Exact over shared parameters, of which one person teaches too little for draws to show."""
     evidence = person[index]
     if evidence.model.parameters.personal or not isinstance(after, OneModel):
-        return float(Trials(evidence.study, evidence.history).total(evidence.model, draw)[0])
+        return float(Trials(evidence.study, evidence.history).total(evidence.model, draws).mean())
     weights = after.cloud(index).weights
     logs = log_likelihoods([evidence], after.cloud(index).z)[0]
     return float(weights[weights > 0] @ logs[weights > 0])

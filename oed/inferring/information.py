@@ -31,6 +31,14 @@ class Channel(NamedTuple):
     # [design, outcome], where the user says how outcomes count. `p` may then hold only ratios.
     weights: Array | None = None
     exact: bool = True
+    # For each design, whether too few per-person draws make it tell less than it should.
+    understated: Array | bool = False
+
+    def row(self, design: int) -> "Channel":
+        one = slice(design, design + 1)
+        understated = bool(np.take(self.understated, design, mode="clip"))
+        weights = None if self.weights is None else self.weights[one]
+        return Channel(self.p[one], weights, self.exact, understated)
 
 
 def best(gains: Array, uses: Array) -> Array:

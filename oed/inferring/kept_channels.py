@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -24,24 +25,24 @@ class KeptChannels:
     def __init__(self, tabulator: Tabulator) -> None:
         self._tabulator, study = tabulator, tabulator.study
         key = ("channels", tabulator.seed, tabulator.panel.size, tabulator.whole)
-        self.tables = study.kept(key, dict[int, tuple[Array, bool]])
+        self.tables = study.kept(key, dict[int, Channel])
         self._bytes = study.kept("channel bytes", lambda: np.zeros(1, dtype=int))
 
     def __call__(self, index: Array) -> Iterator[tuple[Array, Channel]]:
         """Positions in `index` with their channel, which the caller may overwrite."""
-        groups: dict[tuple[tuple[int, ...], bool], list[int]] = {}
+        groups: dict[tuple[Any, ...], list[int]] = {}
         missing = []
         for position, design in enumerate(index.tolist()):
             if design in self.tables:
-                table, exact = self.tables[design]
-                groups.setdefault((table.shape, exact), []).append(position)
+                p, _, exact, understated = self.tables[design]
+                groups.setdefault((p.shape, exact, understated), []).append(position)
             else:
                 missing.append(position)
-        for (shape, exact), members in groups.items():
-            for part in chunks(len(members), shape[0] * shape[1]):
+        for (shape, *accuracy), members in groups.items():
+            for part in chunks(len(members), shape[1] * shape[2]):
                 # Hypotheses are few, so outcomes go last in memory.
-                tables = np.array([self.tables[at][0].T for at in index[members[part]].tolist()])
-                yield np.array(members[part]), Channel(tables.swapaxes(1, 2), exact=exact)
+                tables = np.array([self.tables[at].p[0].T for at in index[members[part]].tolist()])
+                yield np.array(members[part]), Channel(tables.swapaxes(1, 2), None, *accuracy)
         if missing:
             for among, channel in self._tabulator(
                 self._tabulator.study.designs.take(index[missing])
@@ -53,8 +54,9 @@ class KeptChannels:
     def _keep(self, index: Array, channel: Channel) -> None:
         if self._bytes[0] + channel.p.nbytes <= MOST_BYTES:
             self._bytes += channel.p.nbytes
-            for design, table in zip(index.tolist(), channel.p.copy(), strict=True):
-                self.tables[design] = table, channel.exact
+            channel = channel._replace(p=channel.p.copy())
+            for row, design in enumerate(index.tolist()):
+                self.tables[design] = channel.row(row)
 
     def dumps(self, index: Array) -> bytes:
         """These designs' channels, for another process to adopt."""
@@ -62,11 +64,13 @@ class KeptChannels:
         for number, (positions, channel) in enumerate(self(index)):
             arrays |= {f"at{number}": index[positions], f"p{number}": channel.p}
             arrays[f"exact{number}"] = np.array(channel.exact)
+            arrays[f"understated{number}"] = np.array(channel.understated)
         buffer = io.BytesIO()
         np.savez(buffer, allow_pickle=False, **arrays)
         return buffer.getvalue()
 
     def adopt(self, data: bytes) -> None:
         arrays = np.load(io.BytesIO(data), allow_pickle=False)
-        for n in range(len(arrays) // 3):
-            self._keep(arrays[f"at{n}"], Channel(arrays[f"p{n}"], exact=bool(arrays[f"exact{n}"])))
+        for n in range(len(arrays) // 4):
+            accuracy = bool(arrays[f"exact{n}"]), arrays[f"understated{n}"]
+            self._keep(arrays[f"at{n}"], Channel(arrays[f"p{n}"], None, *accuracy))

@@ -57,7 +57,7 @@ class Participant:
         """The next design, by the study's policy. It keeps answering after `done`."""
         assignment = self.assignment()
         if assignment is None:
-            raise StudyError(f"every design has been shown {self.study.max_repeats} time(s)")
+            raise StudyError("every design has been shown as often as max_repeats allows")
         return dict(assignment.design)
 
     def tell(self, design: Mapping[str, Any], response: Any) -> None:

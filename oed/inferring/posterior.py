@@ -88,7 +88,8 @@ class Posterior(Belief):
         column = "probability" if isinstance(self.belief, OneModel) else "share of people"
         rows = [
             {"model": name, column: probability, "log evidence": self.log_evidence[name]}
-            | {"fit p": self.fit[name]["p"], "verdict": self.fit[name]["verdict"]}
+            | {"fit p": self.fit[name]["p"], "anytime p": self.fit[name]["anytime_p"]}
+            | {"verdict": self.fit[name]["verdict"]}
             for name, probability in sorted(self.models.items(), key=lambda pair: -pair[1])
         ]
         return Table("Models", rows)

@@ -6,11 +6,8 @@ import numpy as np
 
 from oed.declaring.designs import Designs
 from oed.declaring.spaces import Searched
-from oed.inferring.channels import understated_sizes
-from oed.inferring.estimator import Estimator
-from oed.inferring.information import (
-    TIE,
-)
+from oed.inferring.estimator import Estimate, Estimator
+from oed.inferring.information import TIE
 from oed.inferring.panels import REPEATS
 from oed.inferring.search import search
 from oed.numerics import Array, stream
@@ -27,7 +24,7 @@ class Ranking(NamedTuple):
     eig: Array
     se: Array
     # Where the draws are too few to measure all of the EIG.
-    lower_bound: Array | None = None
+    lower_bound: Array
 
     def row(self, index: int) -> Row:
         row = {
@@ -35,8 +32,7 @@ class Ranking(NamedTuple):
             "eig": float(self.eig[index]),
             "se": float(self.se[index]),
         }
-        marked = self.lower_bound is not None and self.lower_bound[index]
-        return row | {"lower_bound": True} if marked else row
+        return row | {"lower_bound": True} if self.lower_bound[index] else row
 
     def order(self) -> Array:
         """Best first, and ties in the order of the space."""
@@ -50,18 +46,16 @@ class Ranker(Estimator):
         if designs is None:
             designs = self._candidates()
         first = self.first_level(len(designs))
-        eig, se = self._survey(designs, first)
+        (eig, lower, _, quadratic), se = self._survey(designs, first)
         levels, left = np.full(len(designs), first), dict(RAISED)
-        if self._quadratic:
+        if quadratic:
             left |= {1: RAISED[1] // 4, 2: 0}
         # A design is safely behind only by the usual error: its own rests on few repeats.
         usual = np.full(len(designs), np.median(se))
         moved = np.zeros(len(designs))
         for _ in range(3 * len(RAISED)):
             margin = 3 * np.maximum(se, usual)
-            unsure = (np.maximum(se, moved) > GOOD_ENOUGH * np.maximum(1, 5 * eig)) | (
-                eig > self._ceiling
-            )
+            unsure = lower | (np.maximum(se, moved) > GOOD_ENOUGH * np.maximum(1, 5 * eig))
             contenders = unsure & (eig + margin >= (eig - margin).max()) & (levels < highest_level)
             open_levels = [level for level in np.unique(levels[contenders]) if left[level + 1]]
             if not open_levels:
@@ -71,14 +65,12 @@ class Ranker(Estimator):
             # Half of the allowance is held back for designs that overtake the ones just raised.
             raised = np.sort(raised[np.argsort(-eig[raised])[: (left[level] + 1) // 2]])
             before = eig[raised]
-            eig[raised], se[raised] = self.estimate(designs, raised, level)
+            (eig[raised], lower[raised], *_), se[raised] = self.estimate(designs, raised, level)
             moved[raised], levels[raised], usual[raised] = abs(eig[raised] - before) / 3, level, 0
             left[level] -= len(raised)
-        sizes = [self.sampler(level, 0, 1).size for level in range(first, levels.max() + 1)]
-        understated = np.isin(sizes, list(understated_sizes(self.study)))[levels - first]
-        return Ranking(designs, eig, se, understated | (eig > self._ceiling))
+        return Ranking(designs, eig, se, lower)
 
-    def _survey(self, designs: Designs, level: int) -> tuple[Array, Array]:
+    def _survey(self, designs: Designs, level: int) -> tuple[Estimate, Array]:
         """A first estimate for every design. Of many, a sample is repeated to measure the error.
 
         Evenly spread draws converge so fast that one long run beats several short ones.
@@ -86,15 +78,15 @@ class Ranker(Estimator):
         count, everyone = len(designs), np.arange(len(designs))
         if count <= 2 * REPEATED:
             return self.estimate(designs, everyone, level, self.progress)
-        eig, exact = self._repeat(designs, everyone, self.sampler(level, 0, count), self.progress)
-        if exact:
-            return eig, np.zeros(count)
+        found = self.once(designs, everyone, self.sampler(level, 0, count), self.progress)
+        if found.exact:
+            return found, np.zeros(count)
         sample = np.sort(stream(self.seed).choice(count, REPEATED, replace=False))
         again = [
-            self._repeat(designs, sample, self.sampler(level, r, count))[0]
-            for r in range(1, REPEATS)
+            self.once(designs, sample, self.sampler(level, r, count)) for r in range(1, REPEATS)
         ]
-        return eig, _error_by_level(eig, np.array([eig[sample], *again]))
+        runs = np.array([found.eig[sample], *(run.eig for run in again)])
+        return found, _error_by_level(found.eig, runs)
 
     @staticmethod
     def first_level(count: int) -> int:
@@ -106,7 +98,7 @@ class Ranker(Estimator):
             return space.designs
 
         def score(designs: Designs) -> Array:
-            return self._repeat(designs, np.arange(len(designs)), self.sampler(0, 0, 1024))[0]
+            return self.once(designs, np.arange(len(designs)), self.sampler(0, 0, 1024)).eig
 
         return Designs.of(
             search(space, score, score, 48, space.points[:, :0], stream(self.seed))[0]

@@ -2,7 +2,7 @@
 
 The chances come from one posterior draw of the parameters. Such a draw and the data have the same
 joint distribution as the true values and the data, so under a true model each event happens with
-its stated chance, however the designs were adapted.
+its stated chance, however the designs were adapted. What users are shown is the mean over draws.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from oed.declaring.continuous import Law
 from oed.declaring.declaration import Declaration
 from oed.declaring.designs import Designs, Key
 from oed.declaring.models import Draws, Model
-from oed.declaring.parameters import Values, values_of
+from oed.declaring.parameters import values_of
 from oed.declaring.responses import Response
 from oed.inferring.trials import History, Trials
 from oed.numerics import Array
@@ -21,12 +21,15 @@ from oed.numerics import Array
 # Families of events. The first, shown to users, is the same event under every model; 1 to 5 are
 # further outcomes of a choice.
 SHOWN, LIKELIEST, HIGH, EXTREME = 0, 6, 7, 8
-NO_RESIDUALS = np.empty((0, 4))
+NO_RESIDUALS = np.empty((0, 5))
 Events = dict[int, tuple[Any, Array]]
 
 
 class Residuals:
-    """Makes rows of (family, cell, chance, happened). A cell is one item of one design."""
+    """Makes rows of (family, cell, chance, happened, mean chance).
+
+    A cell is one item of one design.
+    """
 
     def __init__(self, study: Declaration) -> None:
         self.study = study
@@ -34,17 +37,19 @@ class Residuals:
         # Each cell's design, item, and the words for its shown event.
         self.cells: list[tuple[Key, str, str]] = []
 
-    def of(self, model: Model, values: Values, history: History) -> Array:
+    def of(self, model: Model, draws: Draws, history: History) -> Array:
+        """From equally probable posterior draws, of which the first is a random one."""
         rows = []
         for response, positions, designs, codes in Trials(self.study, history).groups:
             cuts = self._cuts(response, designs)
-            draws = Draws(values, (1,))
             if response.outcomes:
-                table = model.probabilities(response, designs, draws)[..., 0].swapaxes(0, 1)
-                events = _discrete(response, table, codes, cuts)
+                table = model.probabilities(response, designs, draws).swapaxes(0, 1)
+                events = _discrete(response, table[..., 0], codes, cuts)
+                mean, _ = _discrete(response, table.mean(-1), codes, cuts)[SHOWN]
             else:
-                moments = model.moments(response, designs, draws)[..., 0].swapaxes(0, 1)
-                events = _continuous(Law(response, *moments), codes, cuts)
+                moments = model.moments(response, designs, draws).swapaxes(0, 1)
+                events = _continuous(Law(response, *moments[..., 0]), codes, cuts)
+                mean = Law(response, *moments).above(cuts[..., None]).mean(-1)
             cells = np.array(
                 [
                     [
@@ -55,7 +60,7 @@ class Residuals:
                 ]
             )
             for family, (chance, happened) in events.items():
-                columns = np.broadcast_arrays(family, cells, chance, happened)
+                columns = np.broadcast_arrays(family, cells, chance, happened, mean)
                 rows.append(np.stack(columns, axis=-1)[~np.isnan(codes)])
         return np.concatenate(rows)
 

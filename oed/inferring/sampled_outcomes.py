@@ -1,6 +1,6 @@
 """Response spaces too large to list, seen through a sample of responses."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +27,8 @@ from oed.numerics import (
 
 # The nats by which leaving out one draw may matter before the draws count as too few.
 UNRESOLVED = 0.05
+# Pieces of the log likelihoods [sample, hypothesis], and whether they had to be softened.
+Logs = tuple[Iterable[Array], bool]
 
 
 @dataclass(frozen=True)
@@ -38,33 +40,34 @@ class SampledOutcomes:
     tables: Sequence[Array]
     weighting: Weighting | None
     seed: tuple[int, ...]
-    # Called if the result is only a lower bound.
-    understated: Callable[[], None]
 
-    def gains(self, count: int, people: int) -> Array:
-        """EIG, as the mean actual gain of so many simulated studies."""
-        totals, count = [], self._fitting(count)
+    def gains(self, count: int, people: int) -> tuple[Array, Array]:
+        """EIG, as the mean actual gain of so many simulated studies, and where it errs low."""
+        totals, understated, count = [], [], self._fitting(count)
         for row in range(len(self.designs)):
-            pieces = self._logs(row, count, self.panel.weights, 0)
+            pieces, softened = self._logs(row, count, self.panel.weights, 0)
             if people > 1:
                 together = np.concatenate(list(pieces))
                 for person in range(1, people):
-                    together += np.concatenate(
-                        list(self._logs(row, count, self.panel.weights, person))
-                    )
+                    pieces, _ = self._logs(row, count, self.panel.weights, person)
+                    together += np.concatenate(list(pieces))
                 pieces = (together[part] for part in chunks(count, len(self.panel)))
             totals.append(
                 np.sum([actual_gain(logs, self.panel)[0].sum(0) for logs in pieces], axis=0)
             )
-        return self.panel.target.settle(np.array(totals) / count)
+            understated.append(softened)
+        return self.panel.target.settle(np.array(totals) / count), np.array(understated)
 
     def channel(self, count: int, proposal: Array) -> Channel:
         """The sample as a finite channel. `proposal` weights the hypotheses that it comes from."""
-        rows, count = range(len(self.designs)), self._fitting(count)
-        tables = [np.concatenate(list(self._logs(row, count, proposal, 0))) for row in rows]
-        if self.weighting:
-            return Channel(normalised(np.array(tables)), np.ones((len(tables), count)), exact=False)
-        return Channel(np.array([reweighted(logs, proposal) for logs in tables]), exact=False)
+        tables, understated, count = [], [], self._fitting(count)
+        for row in range(len(self.designs)):
+            pieces, softened = self._logs(row, count, proposal, 0)
+            logs = np.concatenate(list(pieces))
+            tables.append(normalised(logs) if self.weighting else reweighted(logs, proposal))
+            understated.append(softened)
+        weights = np.ones((len(tables), count)) if self.weighting else None
+        return Channel(np.array(tables), weights, False, np.array(understated))
 
     def _fitting(self, count: int) -> int:
         """As many responses as fit in memory, where each has very many items."""
@@ -72,8 +75,8 @@ class SampledOutcomes:
             count, max(128, (1 << 21) // self.tables[0].shape[1] // len(self.response.items))
         )
 
-    def _logs(self, row: int, count: int, proposal: Array, person: int) -> Iterator[Array]:
-        """Pieces of the log likelihoods [sample, hypothesis] of one person in each study."""
+    def _logs(self, row: int, count: int, proposal: Array, person: int) -> Logs:
+        """Of one person in each simulated study."""
         panel, rng = self.panel, stream(*self.seed, 1)
         # Shuffled, since both the parameters and the responses' noise follow Sobol sequences.
         truths = rng.permutation(systematic(proposal, count, rng.random()))
@@ -90,8 +93,8 @@ class SampledOutcomes:
             (self._of_draws(flat, codes[:, at]), sources[at]) for at in chunks(count, panel.size)
         )
         if self.weighting or not any(part.inner_sampled for part in panel.parts):
-            return (self._gathered(logs) for logs, _ in pieces)
-        return iter([self._calibrated(pieces, truths, proposal)])
+            return (self._gathered(logs) for logs, _ in pieces), False
+        return self._calibrated(pieces, truths, proposal)
 
     def _sources(self, truths: Array, rng: Generator) -> Array:
         """For each true hypothesis, one of its people, as a position among all parts' draws."""
@@ -108,7 +111,7 @@ class SampledOutcomes:
 
     def _calibrated(
         self, pieces: Iterable[tuple[Array, Array]], truths: Array, proposal: Array
-    ) -> Array:
+    ) -> Logs:
         """Likelihoods that don't flatter the design when per-person draws are too few for it.
 
         A response then points to the very draw that made it, and so to that draw's hypothesis. With
@@ -128,13 +131,12 @@ class SampledOutcomes:
             return float((right - logsumexp(logs + safe_log(proposal))).mean())
 
         if score(plain) - score(left_out) < UNRESOLVED:
-            return plain
-        self.understated()
+            return [plain], False
         behind = left_out.max(1, keepdims=True) - left_out
         softened = (
             -(0.6**power) * form for form in (behind, np.log1p(behind)) for power in range(-2, 16)
         )
-        return max(softened, key=score)
+        return [max(softened, key=score)], True
 
     def _draw(self, row: int, sources: Array, levels: Array) -> Array:
         """Coded responses, [item, sample]."""

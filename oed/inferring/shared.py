@@ -12,7 +12,8 @@ import numpy as np
 
 from oed.declaring.consistency import require_elementwise
 from oed.declaring.declaration import Declaration
-from oed.declaring.parameters import grid_of, grid_size
+from oed.declaring.models import Draws, Model
+from oed.declaring.parameters import grid_of, grid_size, values_of
 from oed.declaring.priors import Continuous
 from oed.inferring.evidence import Evidence, log_likelihoods, total_log_likelihood
 from oed.inferring.smc import Cloud, Density, absorb
@@ -25,6 +26,7 @@ from oed.numerics import (
     normalised,
     safe_log,
     stream,
+    systematic,
 )
 
 # A person's evidence under each of the models.
@@ -38,6 +40,18 @@ class Explained(NamedTuple):
     z: Array
     u: Array  # [parameter, shared point or 1, draw]
     weights: Array
+
+    def draws(self, model: Model, count: int, rng: Generator) -> Draws:
+        """Equally probable values of the model's parameters, in a random order."""
+        point = rng.permutation(systematic(self.weights.sum(1), count, rng.random()))
+        edges, levels = (
+            self.weights[point].cumsum(1),
+            (rng.permutation(count) + rng.random()) / count,
+        )
+        draw = (edges[:, :-1] <= levels[:, None] * edges[:, -1:]).sum(1)
+        u, parameters = self.u[:, point % self.u.shape[1], draw], model.parameters
+        coordinates = [*self.z[parameters.read_rows][:, point], *u]
+        return Draws(values_of(parameters.active, coordinates), (count,))
 
 
 def power_of_two(size: float) -> int:

@@ -12,7 +12,7 @@ from oed.declaring.models import Model
 from oed.declaring.parameters import grid_size
 from oed.declaring.priors import Listed
 from oed.inferring.mixture import Mixture
-from oed.inferring.shared import Shared
+from oed.inferring.shared import Shared, prior_belief
 from oed.inferring.smc import Cloud
 from oed.numerics import Array, Generator, normal_points, safe_log, stream
 
@@ -32,6 +32,11 @@ class Start(NamedTuple):
 
     probabilities: Array
     priors: Sequence[Mixture | Array | None]
+
+    @classmethod
+    def first(cls, study: Declaration) -> "Start":
+        """Before any data."""
+        return study.kept("start", lambda: cls.of(prior_belief(study)))
 
     @classmethod
     def of(cls, belief: Shared) -> "Start":

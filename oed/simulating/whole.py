@@ -6,7 +6,6 @@ from oed.declaring.declaration import Declaration
 from oed.inferring.belief import Belief
 from oed.inferring.panels import learns_shared
 from oed.inferring.participant import Participant
-from oed.inferring.shared import prior_belief
 from oed.inferring.start import Start
 from oed.inferring.trials import Record, answer
 from oed.live import Learner
@@ -80,8 +79,7 @@ def run(study: Declaration, scenario: Scenario, number: int) -> Run:
 
 def _alone(study: Declaration, scenario: Scenario, world: World) -> Run:
     subject = world.person(0, stream(world.seed, 2).random() < scenario.careless)
-    start = study.kept("start", lambda: Start.of(prior_belief(study)))
-    person, found = Participant(study, start, world.seed), Run(1, 1)
+    person, found = Participant(study, Start.first(study), world.seed), Run(1, 1)
     found.trials = len(list(_session("", person, subject, study.trials, scenario, found)))
     found.estimates += _estimates(person.posterior, subject.model.name, subject.parameters)
     return found

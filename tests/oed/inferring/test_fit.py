@@ -20,6 +20,14 @@ def test_p_is_pearsons_chi_square_for_a_model_without_parameters():
     assert [row["observed"] for row in posterior.observed()] == [k / 40 for k in yeses]
 
 
+def test_what_is_shown_as_predicted_is_a_posterior_mean():
+    coin = oed.model(lambda p: oed.Binary("yes", p), per_person={"p": stats.uniform()}, name="m")
+    study = oed.Study("s", [coin], [{"x": 0}], oed.Choice(["yes", "no"]))
+    for seed in range(5):
+        (row,) = study.replace(seed=seed).analyze([("a", {"x": 0}, "no")] * 2).observed()
+        assert row["predicted"]["m"] == pytest.approx(1 / 4, abs=0.015)
+
+
 def test_the_bet_against_a_true_model_is_fair():
     study, chance = table_study([[[0.3, 0.7]]]), stats.binom(25, 0.3)
     mean_winnings = 0

@@ -130,7 +130,11 @@ def test_an_eig_past_what_the_draws_can_measure_is_marked():
         return oed.Normal(a, 1e-7)
 
     study = oed.Study("s", [oed.model(exact, shared={"a": stats.norm()})], [{"x": 1}], oed.Number())
-    assert study.replace(effort=0.1).rank()[0]["lower_bound"]
+    study = study.replace(effort=0.1)
+    assert study.rank()[0]["lower_bound"]
+    assert all(row["lower_bound"] for row in study.eig_curve([1, 2]))
+    assert study.best_mix(2).lower_bound
+    assert not oed.load("sequence").best_mix(2).lower_bound
 
 
 @pytest.mark.parametrize("lapse", [0, 0.2])
