@@ -67,6 +67,12 @@ class Declaration:
             model_scope in ("shared", "person"),
             f'model_scope is "shared" or "person", not {model_scope!r}',
         )
+        for argument, kind in (("flow", Flow), ("person_stop", Stop), ("study_stop", Stop)):
+            given = self.arguments[argument]
+            _require(
+                given is None or isinstance(given, kind),
+                f"{argument} is an oed.{kind.__name__}(...), not {given!r}",
+            )
         self.name, self.title, self.trials = name, title or name, trials
         self.random_share, self.max_repeats = random_share, max_repeats
         self.effort, self.seed, self.flow = effort, seed, flow or Flow()

@@ -4,21 +4,16 @@ import hashlib
 import inspect
 import re
 import runpy
-import sys
 import traceback
 from pathlib import Path
-from threading import RLock
 
+from oed.declaring.own_files import importing_from
 from oed.errors import OedError, StudyError
 from oed.study import Study
 from oed.wording import did_you_mean
 
 BUILT_IN = Path(__file__).parent.parent / "studies"
 _NOT_PYTHON = (".csv", ".tsv", ".xlsx", ".json", ".html", ".ipynb")
-# Loading changes sys.path, which every thread shares.
-_LOADING = RLock()
-# The files of each load that is under way, since one study may load another.
-_FILES: list[list[Path]] = []
 
 
 def built_in_names() -> list[str]:
@@ -41,22 +36,12 @@ def load(source: str | Path) -> Study:
 
 
 def _run(path: Path) -> tuple[object, list[Path]]:
-    """What the file calls `study`, and every file of the user's whose editing would change it."""
-    with _LOADING:
-        before, files = set(sys.modules), [path]
-        _FILES.append(files)
-        sys.path.insert(0, str(path.parent))
+    with importing_from(path) as files:
         try:
             study = runpy.run_path(str(path), run_name="study").get("study")
         except Exception as error:
             raise StudyError(_located(error, path)) from error
-        finally:
-            sys.path.remove(str(path.parent))
-            files += _take_helpers(before, path.parent)
-            _FILES.pop()
-        if _FILES:
-            _FILES[-1] += files
-    return study, files
+    return study, [path, *files]
 
 
 def _keep_borrowed_media(study: Study, folder: Path) -> None:
@@ -83,18 +68,6 @@ def _find(source: str) -> Path:
         f"{source!r} is neither a study file nor a built-in study ({', '.join(names)})"
         + did_you_mean(typed, [*files, *names])
     )
-
-
-def _take_helpers(before: set[str], folder: Path) -> list[Path]:
-    """The study's own modules, forgotten so that another study's `models.py` is not this one's."""
-    own = []
-    for name in set(sys.modules) - before:
-        file = Path(getattr(sys.modules[name], "__file__", None) or "")
-        stem = folder.joinpath(*name.split("."))
-        if name.split(".")[0] not in before and file in (Path(f"{stem}.py"), stem / "__init__.py"):
-            del sys.modules[name]
-            own.append(file)
-    return sorted(own)
 
 
 def _located(error: Exception, path: Path) -> str:

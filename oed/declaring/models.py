@@ -14,13 +14,14 @@ from oed.declaring.designs import Designs, is_number, label
 from oed.declaring.parameters import Parameters, Values
 from oed.declaring.predictions import Categorical, InvalidPrediction, Normal, Prediction
 from oed.declaring.responses import Response
-from oed.errors import ModelError, StudyError
+from oed.errors import ModelError, OedError, StudyError
 from oed.numerics import Array
 from oed.programs import Distribution, sampling_seed
 
 Priors = Mapping[str, Any] | None
 # Reads arrays off a prediction, given the designs and items that it is for.
 Reader = Callable[[Prediction, slice, slice], Sequence[Any]]
+_TAKES_ARRAYS_FOR_NUMBERS = ("truth value of an array", "Python scalars", "integer scalar arrays")
 
 
 class Draws(NamedTuple):
@@ -179,13 +180,16 @@ class Model:
             where += f" ({Path(source).name}, line {self.function.__code__.co_firstlineno})"
         if isinstance(error, InvalidPrediction):
             return f"model {self.name!r} {error}, for {where}"
-        text = f"model {self.name!r} raised {type(error).__name__} for {where}: {error}"
-        if "truth value of an array" in str(error) or "Python scalars" in str(error):
-            text += (
-                " Its arguments are arrays: use np.where and NumPy's functions, "
-                "or declare it with @oed.program to get plain numbers."
+        if isinstance(error, OedError):
+            return f"model {self.name!r}, for {where}: {error}"
+        cause = str(error)
+        if any(sign in cause for sign in _TAKES_ARRAYS_FOR_NUMBERS):
+            # NumPy's own advice, to use any() or all(), would give wrong numbers here.
+            cause = (
+                f"{cause.partition('. ')[0]}. Its arguments are arrays: use np.where and NumPy's "
+                "functions, or declare it with @oed.program to get plain numbers."
             )
-        return text
+        return f"model {self.name!r} raised {type(error).__name__} for {where}: {cause}"
 
 
 def _within(half: slice, read: Reader) -> Reader:

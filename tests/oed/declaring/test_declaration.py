@@ -32,6 +32,8 @@ def declare(**changes):
         (lambda: declare(models=[plain, plain]), "two models are called"),
         (lambda: declare(model_priors={"other": 1}), "weight above 0 for each of plain"),
         (lambda: declare(learn=["k"]), "cannot learn 'k'"),
+        (lambda: declare(study_stop=200), "study_stop is an oed.Stop"),
+        (lambda: declare(flow={"consent": "x"}), "flow is an oed.Flow"),
         (lambda: declare(policy="best"), "policy is one of"),
         (lambda: declare(policy=[{"x": "one"}]), "'x' cannot be 'one'"),
         (lambda: declare(response=oed.Choice), "`response` is a response"),

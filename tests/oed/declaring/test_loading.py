@@ -13,11 +13,14 @@ study = oed.Study("base", [coin], oed.grid(x=[1]), oed.Choice(["a", "b"]))
 """
 
 
-@pytest.mark.parametrize("edited", ["base.py", "lab/__init__.py", "lab/values.py"])
+@pytest.mark.parametrize("edited", ["base.py", "lab/__init__.py", "lab/values.py", "p.csv"])
 def test_editing_anything_that_a_study_is_built_from_makes_a_new_version(edited, tmp_path):
     (tmp_path / "lab").mkdir()
     for name, text in {
-        "study.py": f"import oed\nstudy = oed.load({str(tmp_path / 'base.py')!r})",
+        "study.py": "import oed, pathlib\nhere = pathlib.Path(__file__).parent\n"
+        "(here / 'p.csv').read_text(), (here / 'log.txt').open('a').write('loaded')\n"
+        "study = oed.load(here / 'base.py')",
+        "p.csv": "P = 0.5\n",
         "base.py": BASE,
         "lab/__init__.py": "",
         "lab/values.py": "P = 0.5\n",
