@@ -96,6 +96,5 @@ def _stand_in(context: Context, served: Served, row: Row) -> None:
             plan=plan,
             fallback=plan,
         )
-        log.warning(
-            "%s has no ranking yet. Until it does, it hands out fallback designs.", row.name
-        )
+        if not row.pilot:
+            log.warning("%s hands out fallback designs until it has a ranking.", row.name)

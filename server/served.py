@@ -8,8 +8,9 @@ from urllib.parse import quote
 from markdown_it import MarkdownIt
 
 import oed
+from oed.checking import require_sound_flow
 from oed.errors import OedError, StudyError
-from oed.flow import Question, Recruiter
+from oed.flow import Recruiter
 from server.tokens import digest
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -28,7 +29,7 @@ class Served:
         self.instructions = [_markdown.render(cleandoc(page)) for page in pages if page.strip()]
         self.attention = sorted(flow.attention, key=lambda check: check.after)
         try:
-            self._check()
+            require_sound_flow(study)
         except OedError as error:
             raise StudyError(f"In the flow of {self.name!r}: {error}") from error
         self.presenter = self._url(study.presenter) if study.presenter else None
@@ -61,28 +62,6 @@ class Served:
         assert self.study.media
         inside = path.resolve().relative_to(self.study.media.resolve())
         return f"/s/{self.name}/media/{quote(inside.as_posix())}"
-
-    def _check(self) -> None:
-        """Find now what would otherwise fail in front of a participant."""
-        study, flow = self.study, self.flow
-        questions = [*flow.screening, *flow.comprehension, *flow.questionnaire]
-        for design in flow.practice:
-            study.design(design)
-        for check in self.attention:
-            if isinstance(check.ask, Question):
-                questions.append(check.ask)
-            else:
-                Question(
-                    "attention", study.response_for(study.design(check.ask)), correct=check.correct
-                )
-        for question in questions:
-            question.response.describe({})
-        if (
-            study.media
-            and study.folder
-            and study.folder.resolve().is_relative_to(study.media.resolve())
-        ):
-            raise StudyError("the presenter and media are public: put them in a subfolder")
 
 
 def _html(text: str | None) -> str | None:

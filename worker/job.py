@@ -102,8 +102,10 @@ class Follower:
         return slow
 
     def _fail(self, study_id: int, message: str, rest: float) -> None:
-        log.error("%s: %s", self._study.name, message)
         with self._db.write() as connection:
+            before = jobs.state(connection, study_id)
+            if not (before.failing and before.error == message):  # Retries would fill the log.
+                log.error("%s: %s", self._study.name, message)
             jobs.finish(connection, study_id, rest, **_failure(message))
 
 

@@ -56,8 +56,9 @@ class Recent(Generic[T]):
     def put(self, key: int, value: T) -> None:
         with self._lock:
             self._drop(key)
-            self._entries[key] = value, time.monotonic()
-            self._room -= self._weigh(value)
+            if weight := self._weigh(value):
+                self._entries[key] = value, time.monotonic()
+                self._room -= weight
         self.trim()
 
     def trim(self) -> None:

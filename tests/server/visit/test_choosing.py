@@ -44,6 +44,15 @@ def test_any_process_serves_the_same_next_trial_also_after_a_restart(site, datab
     )
 
 
+def test_a_checkpoint_is_let_go_with_the_last_trial(site):
+    served, held = site("discounting"), []
+    state = served.join("p1")
+    while state["trial"]:
+        state = served.answer(state, "now")
+        held.append(served.context.chooser.checkpoints.get(1) is not None)
+    assert held == [True] * 18 + [False] * 2
+
+
 def test_a_persons_stopping_rule_leads_on_to_the_questionnaire(site, write_study):
     flow = "Flow(questionnaire=[Question('fun', YES_NO)])"
     stop = "oed.Stop(precision={'threshold': 0.9})"
