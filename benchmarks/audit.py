@@ -2,22 +2,24 @@
 
 import json
 import subprocess
+from typing import Any
 
 import psycopg
 
-from tests.fixtures.servers import BIN
+from benchmarks.browsers import Tally
+from tests.fixtures.servers import BIN, Deployment
 
 
-def rows(deployment, query):
+def rows(deployment: Deployment, query: str) -> list[Any]:
     with psycopg.connect(deployment.database_url, autocommit=True) as connection:
         return connection.execute(query).fetchall()
 
 
-def scalar(deployment, query):
+def scalar(deployment: Deployment, query: str) -> Any:
     return rows(deployment, query)[0][0]
 
 
-def audit_rows(deployment, tally):
+def audit_rows(deployment: Deployment, tally: Tally) -> None:
     """Browsers retry until they are acknowledged, so the two must agree exactly."""
     stored = rows(deployment, "SELECT trial_id, response FROM responses")
     assert sorted((trial, json.loads(text)) for trial, text in stored) == sorted(
@@ -27,7 +29,7 @@ def audit_rows(deployment, tally):
     assert people == len(tally.seconds["join"]), "someone was lost or doubled"
 
 
-def audit_posterior(deployment, study):
+def audit_posterior(deployment: Deployment, study: str) -> float:
     """Wait for the worker, and compare with `oed analyze` on the export. Returns the difference."""
     live = deployment.summary(study, seconds=300)
     export = deployment.folder / f"{study}.csv"

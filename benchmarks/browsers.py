@@ -5,36 +5,42 @@ import json
 import random
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urlsplit
 
 from tests.fixtures.servers import Deployment
 from tests.fixtures.services import Postgres, Redis
 
+Json = dict[str, Any]
+
 
 class Tally:
-    def __init__(self):
-        self.seconds = {"join": [], "answer": []}
-        self.retries = Counter()
-        self.acknowledged = {}  # By trial id.
+    def __init__(self) -> None:
+        self.seconds: dict[str, list[float]] = {"join": [], "answer": []}
+        self.retries = Counter[int | str]()
+        self.acknowledged: dict[int, str] = {}  # By trial id.
         self.finished = 0
 
 
 class Browser:
     """Keeps its connection open, and retries through an outage as our client does."""
 
-    def __init__(self, url, tally):
-        self._port, self._tally, self._streams = urlsplit(url).port, tally, None
+    def __init__(self, url: str, tally: Tally) -> None:
+        self._port, self._tally = urlsplit(url).port, tally
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
-    async def post(self, kind, path, body, token=""):
+    async def post(self, kind: str, path: str, body: Json, token: str = "") -> Json:
         data = json.dumps(body).encode()
         request = (
             f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {token}\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"
         ).encode() + data
         began = time.perf_counter()
+        status: int | str
         while time.perf_counter() < began + 120:
             try:
                 status, reply = await self._exchange(request)
@@ -49,7 +55,7 @@ class Browser:
             await asyncio.sleep(0.2)
         raise TimeoutError(f"{path} was not answered in two minutes")
 
-    async def _exchange(self, request):
+    async def _exchange(self, request: bytes) -> tuple[int, bytes]:
         self._streams = self._streams or await asyncio.open_connection("127.0.0.1", self._port)
         reader, writer = self._streams
         writer.write(request)
@@ -59,28 +65,28 @@ class Browser:
             self.close()
         return int(head.split()[1]), reply
 
-    def close(self):
+    def close(self) -> None:
         if self._streams:
             self._streams[1].close()
         self._streams = None
 
-    async def join(self, study, name):
+    async def join(self, study: str, name: str) -> Json:
         body = {"id": name, "consent": True, "resume_key": f"the-resume-key-of-{name}"}
         return await self.post("join", f"/api/v1/studies/{study}/participants", body)
 
-    async def answer(self, trial, response, token):
+    async def answer(self, trial: Json, response: str, token: str) -> Json:
         path = f"/api/v1/trials/{trial['id']}/response"
         state = await self.post("answer", path, {"response": response, "rt_ms": 812}, token)
         self._tally.acknowledged[trial["id"]] = response
         return state
 
 
-def person(name):
+def person(name: str) -> Callable[[Json], str]:
     """A cheap stand-in for a participant in `sequence` or `discounting`."""
     rng = random.Random(name)
     rate = rng.lognormvariate(-4.25, 1.2)
 
-    def respond(design):
+    def respond(design: Json) -> str:
         if "sequence" in design:
             return "H" if rng.random() < (1 + design["sequence"].count("H")) / 6 else "T"
         worth = design["later"] / (1 + rate * design["delay"]) * rng.lognormvariate(0, 0.1)
@@ -89,7 +95,14 @@ def person(name):
     return respond
 
 
-async def visit(url, tally, study, name, pace=0.0, until=lambda: False):
+async def visit(
+    url: str,
+    tally: Tally,
+    study: str,
+    name: str,
+    pace: float = 0,
+    until: Callable[[], bool] = lambda: False,
+) -> None:
     """Join, then answer every `pace` seconds to the end, or `until` says to stop."""
     browser, respond = Browser(url, tally), person(name)
     state = await browser.join(study, name)
@@ -105,7 +118,7 @@ async def visit(url, tally, study, name, pace=0.0, until=lambda: False):
 
 
 @contextmanager
-def services():
+def services() -> Iterator[tuple[Postgres, Redis]]:
     postgres, redis = Postgres(), Redis()
     try:
         yield postgres, redis
@@ -115,7 +128,13 @@ def services():
 
 
 @contextmanager
-def deployed(studies, postgres, redis, web=None, **variables):
+def deployed(
+    studies: Iterable[str],
+    postgres: Postgres | None,
+    redis: Redis,
+    web: Iterable[str] = (),
+    **variables: Any,
+) -> Iterator[Deployment]:
     """The Procfile's processes on a new database; on SQLite if `postgres` is None."""
     with TemporaryDirectory() as folder:
         # Every browser here has the same address.
@@ -123,7 +142,7 @@ def deployed(studies, postgres, redis, web=None, **variables):
         if postgres:
             variables["DATABASE_URL"] = postgres.new_database()
         deployment = Deployment(folder, studies, variables)
-        deployment.commands["web"] += web or []
+        deployment.commands["web"] += web
         try:
             deployment.start()
             yield deployment
@@ -134,7 +153,7 @@ def deployed(studies, postgres, redis, web=None, **variables):
             deployment.stop()
 
 
-def megabytes(pids):
+def megabytes(pids: Iterable[int]) -> float:
     """Proportional set size, which counts the pages that processes share once."""
     texts = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
     return sum(int(text.split("\nPss:")[1].split()[0]) for text in texts) / 1024

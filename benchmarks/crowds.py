@@ -5,22 +5,24 @@ import asyncio
 import itertools
 import time
 from bisect import bisect_right
+from collections.abc import Awaitable, Iterable
 
 import numpy as np
 
 from benchmarks.audit import audit_rows, scalar
 from benchmarks.browsers import Tally, deployed, megabytes, services, visit
 from server.process import allow_many_connections
+from tests.fixtures.servers import Deployment
 
 
 class Watch:
     """Each second: how old the oldest answer that the posterior lacks is, and the memory in use."""
 
-    def __init__(self, deployment, study, tally):
-        self._deployment, self._study, self._tally = deployment, study, tally
-        self.lags, self.web, self.worker = [], [], []
+    def __init__(self, deployment: Deployment, tally: Tally) -> None:
+        self._deployment, self._tally = deployment, tally
+        self.lags, self.web, self.worker = list[float](), list[float](), list[float]()
 
-    async def run(self):
+    async def run(self) -> None:
         deployment, times, counts = self._deployment, [], []
         latest = "SELECT max(responses) FROM snapshots"
         for tick in itertools.count():
@@ -34,7 +36,7 @@ class Watch:
                 self.web.append(megabytes([deployment.web.pid, *deployment.web_children()]))
                 self.worker.append(megabytes([deployment.workers[0].pid]))
 
-    def report(self):
+    def report(self) -> None:
         print(
             f"  posterior's lag: median {np.median(self.lags):.1f} s, most {max(self.lags):.1f} s"
         )
@@ -43,10 +45,12 @@ class Watch:
             print(f"  {name}: at most {max(sizes):.0f} MB (target 512); in each fifth: {fifths}")
 
 
-def run(deployment, study, tally, people):
-    watch = Watch(deployment, study, tally)
+def run(
+    deployment: Deployment, study: str, tally: Tally, people: Iterable[Awaitable[None]]
+) -> None:
+    watch = Watch(deployment, tally)
 
-    async def watched():
+    async def watched() -> None:
         watching = asyncio.create_task(watch.run())
         await asyncio.gather(*people)
         watching.cancel()
@@ -70,10 +74,10 @@ def run(deployment, study, tally, people):
     print(f"  every answer is stored once; {fallbacks} fallback designs; {jobs} jobs")
 
 
-def surge(deployment, count):
+def surge(deployment: Deployment, count: int) -> None:
     tally = Tally()
 
-    async def arrive(number):
+    async def arrive(number: int) -> None:
         await asyncio.sleep(10 * number / count)
         await visit(deployment.url, tally, "sequence", f"p{number}", pace=2)
 
@@ -82,13 +86,13 @@ def surge(deployment, count):
     assert tally.finished == count
 
 
-def steady(deployment, count, seconds):
+def steady(deployment: Deployment, count: int, seconds: int) -> None:
     tally, end = Tally(), time.monotonic() + seconds
 
-    def over():
+    def over() -> bool:
         return time.monotonic() > end
 
-    async def seat(number):
+    async def seat(number: int) -> None:
         """Whoever finishes is replaced, so the crowd keeps its size."""
         await asyncio.sleep(3 * number / count)
         for turn in itertools.count():
@@ -100,7 +104,7 @@ def steady(deployment, count, seconds):
     run(deployment, "discounting", tally, map(seat, range(count)))
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--surge", type=int, default=2000, help="people; 0 skips it")
     parser.add_argument("--steady", type=int, default=500, help="people; 0 skips it")

@@ -6,20 +6,24 @@ The bare view runs in the same processes, on the same pool. The worker runs thro
 import argparse
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import sqlalchemy as sa
 from flask import Flask, request
 
-from benchmarks.browsers import Browser, Tally, deployed, services
+from benchmarks.browsers import Browser, Json, Tally, deployed, services
+from tests.fixtures.servers import Deployment
 
 ROWS = sa.Table(
     "bare", sa.MetaData(), sa.Column("id", sa.Integer, primary_key=True), sa.Column("body", sa.Text)
 )
+Send = Callable[[Browser, Any], Awaitable[Json]]
 
 
-def both():
+def both() -> Flask:
     """What gunicorn serves here: our app, and at /bare a Flask app with nothing else in it."""
     from server.gunicorn_config import load
 
@@ -30,7 +34,7 @@ def both():
     db.close()
 
     @bare.post("/bare")
-    def commit_a_row():
+    def commit_a_row() -> Json:
         with db.write() as connection:
             connection.execute(insert, {"body": request.get_json()["response"]})
         return {"status": "done"}
@@ -39,11 +43,13 @@ def both():
     return app
 
 
-async def rate(url, items, send, concurrency):
+async def rate(
+    url: str, items: list[Any], send: Send, concurrency: int
+) -> tuple[float, list[Json]]:
     """Requests a second, and the replies."""
     tally, queue, replies = Tally(), iter(items), []
 
-    async def work():
+    async def work() -> None:
         browser = Browser(url, tally)
         for item in queue:
             replies.append(await send(browser, item))
@@ -55,8 +61,10 @@ async def rate(url, items, send, concurrency):
     return len(replies) / (time.perf_counter() - began), replies
 
 
-def one_round(deployment, number, requests, concurrency):
-    def timed(items, send):
+def one_round(
+    deployment: Deployment, number: int | str, requests: int, concurrency: int
+) -> tuple[float, float, float]:
+    def timed(items: list[Any], send: Send) -> tuple[float, list[Json]]:
         result = asyncio.run(rate(deployment.url, items, send, concurrency))
         deployment.summary("sequence")
         return result
@@ -73,7 +81,7 @@ def one_round(deployment, number, requests, concurrency):
     return bare, join, answer
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=3000, help="of each kind, in each round")
     parser.add_argument("--rounds", type=int, default=5)
