@@ -48,6 +48,7 @@ PAGES = {
     "hidden groups": f"{BASE}/groups",
     "funnel": f"{BASE}/progress",
     "participant list": f"{BASE}/participants",
+    "flagged participants": f"{BASE}/participants?show=flagged",
 }
 
 

@@ -1,6 +1,6 @@
 """The list of participants, each one's page, and excluding or erasing them."""
 
-from itertools import islice
+from contextlib import closing
 
 from flask import Blueprint, abort, g, redirect, request, session, url_for
 from sqlalchemy import Connection
@@ -9,11 +9,13 @@ from werkzeug.wrappers import Response
 from server import limits, quality
 from server.context import current
 from server.dashboard import scope
-from server.reading import has_estimates
+from server.reading import Reading, has_estimates
 from server.store import log, participants, roster
 from server.wording import count
 
 PAGE = 50
+# Flags come from a person's trials, and reading everyone's would hold up participants' requests.
+MOST_CHECKED = 1000
 REASON_LENGTH = 500
 FLAGGED = "flagged"
 KINDS = (*roster.KINDS, FLAGGED)
@@ -29,23 +31,13 @@ def listing() -> str:
         abort(400, f"The list can show: {', '.join(KINDS)}.")
     search = session.get("search", "") if "search" in request.args else ""
     with scope.reading() as now:
-        people = roster.people(
-            now.connection,
-            now.id,
-            kind=KINDS[0] if kind == FLAGGED else kind,
-            search=search,
-            newest_first=True,
-            before=before,
-            limit=None if kind == FLAGGED else PAGE + 1,
-        )
-        rows = ((person, quality.flags(person, now.impossible)) for person in people)
-        found = list(islice((row for row in rows if row[1] or kind != FLAGGED), PAGE + 1))
-        people.close()
+        rows, older = _page_of(now, kind, search, before)
         return scope.show(
             "dashboard/participants.html",
             now,
-            rows=found[:PAGE],
-            older=found[PAGE - 1][0].row.id if len(found) > PAGE else None,
+            rows=rows,
+            older=older,
+            cut_short=older and len(rows) < PAGE and MOST_CHECKED,
             view=_view(),
             kind=kind,
             kinds=KINDS,
@@ -53,6 +45,32 @@ def listing() -> str:
             estimated=has_estimates(now.study),
             quality=quality,
         )
+
+
+def _page_of(
+    now: Reading, kind: str, search: str, before: int | None
+) -> tuple[list[tuple[roster.Person, list[str]]], int | None]:
+    """People with their flags, and the `before` of the next page if there is one."""
+    most = MOST_CHECKED if kind == FLAGGED else PAGE
+    people = roster.people(
+        now.connection,
+        now.id,
+        kind=KINDS[0] if kind == FLAGGED else kind,
+        search=search,
+        newest_first=True,
+        before=before,
+        limit=most + 1,
+    )
+    rows: list[tuple[roster.Person, list[str]]] = []
+    with closing(people):
+        for checked, person in enumerate(people):
+            flags = quality.flags(person, now.impossible)
+            listed = bool(flags) or kind != FLAGGED
+            if checked == most or (listed and len(rows) == PAGE):
+                return rows, person.row.id + 1
+            if listed:
+                rows.append((person, flags))
+    return rows, None
 
 
 def _view() -> dict[str, str]:

@@ -13,6 +13,12 @@ def listed(page):
     return re.findall(r"<code>(p[0-9a-f]{14})</code>", page)
 
 
+def on_every_page(me, **query):
+    page = me.get("/participants", **query).text
+    older = re.search(r'before=(\d+)">Older', page)
+    return listed(page) + (on_every_page(me, **query | {"before": older[1]}) if older else [])
+
+
 def test_exclusion_its_undoing_and_erasure_leave_the_posterior_of_the_rest(site, database_url):
     coins, answers = site(database_url=database_url), {}
     for number, response in enumerate("HTHHTHHH"):
@@ -107,14 +113,8 @@ def test_pages_hold_everyone_once_and_a_search_stays_out_of_the_address(
     monkeypatch.setattr(participants, "PAGE", 3)
     coins = site(database_url=database_url)
     aliases = [take(coins, name, "H")[0] for name in ("Ab_1", "abc1", "c", "d", "e", "f", "g")]
-    me, seen, query = Experimenter(coins), [], {}
-    while True:
-        page = me.get("/participants", **query).text
-        seen += listed(page)
-        if not (older := re.search(r'before=(\d+)">Older', page)):
-            break
-        query = {"before": older[1]}
-    assert seen == aliases[::-1]
+    me = Experimenter(coins)
+    assert on_every_page(me) == aliases[::-1]
 
     form = {"csrf": me.csrf, "text": " aB_ ", "show": "everyone"}
     found = me.client.post(f"{me.base}/participants/search", data=form, follow_redirects=True)
@@ -141,6 +141,16 @@ def test_flags_mark_the_fast_the_constant_and_the_inattentive(site, write_study)
     flags = [row["flags"] for row in me.table("participants")]
     assert flags == ["", "too_fast", "constant_answers", "failed_checks"]
     assert listed(me.get("/participants", show="flagged").text) == flagged[::-1]
+
+
+def test_the_flagged_are_all_found_a_stretch_of_people_at_a_time(site, database_url, monkeypatch):
+    monkeypatch.setattr(participants, "PAGE", 2)
+    monkeypatch.setattr(participants, "MOST_CHECKED", 4)
+    coins, times = site(database_url=database_url), [9, 900, 9, 9, 9, 900, 9, 900, 900, 900, 900]
+    aliases = [take(coins, f"p{n}", "H", rt_ms=time)[0] for n, time in enumerate(times)]
+    me = Experimenter(coins)
+    assert "0 flagged among 4 people" in text_of(me.get("/participants", show="flagged").text)
+    assert on_every_page(me, show="flagged") == [aliases[n] for n in (6, 4, 3, 2, 0)]
 
 
 def test_a_persons_page_has_their_trials_estimates_and_a_resume_link(site, write_study):
