@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 from oed.charts import course
 from oed.charts import summary as charts
 from oed.charts.groups import comparison_chart
-from oed.charts.style import plain
 from server.reading import Reading
 from server.wording import grouping
 
@@ -34,13 +33,8 @@ def study_figures(now: Reading) -> list[go.Figure]:
 
 
 def group_figures(now: Reading) -> list[go.Figure]:
-    figures = []
-    for name, result in now.overview.get("groups", {}).items():
-        title = f"Groups by {grouping(name)}"
-        chart = comparison_chart(result)
-        meta = {**chart.layout.meta, "title": title}
-        figures.append(chart.update_layout(title_text=plain(title), meta=meta))
-    return figures
+    results = now.overview.get("groups", {}).items()
+    return [comparison_chart(result, f"Groups by {grouping(name)}") for name, result in results]
 
 
 def _gains(summary: dict[str, Any], overview: dict[str, Any]) -> list[go.Figure]:

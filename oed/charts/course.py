@@ -7,11 +7,11 @@ import plotly.graph_objects as go
 
 from oed.charts.style import ACCENT, MUTED, figure, model_colour
 from oed.charts.summary import (
-    LEGEND,
     MOST_BARS,
     MOST_PARAMETERS,
     Summary,
     bars,
+    count_axis,
     design_label,
     line_mode,
     log_if_wide,
@@ -42,7 +42,7 @@ def expected_against_actual(
         mode=line_mode(history),
         line={"color": ACCENT, "width": 2.5},
     )
-    chart.update_layout(legend=LEGEND, hovermode="x unified")
+    count_axis(chart, history[-1]["participants"]).update_layout(hovermode="x unified")
     return chart.update_yaxes(rangemode="tozero")
 
 
@@ -56,7 +56,7 @@ def eig_by_trial(means: Sequence[Sequence[float]]) -> go.Figure:
     )
     x, y = zip(*means, strict=True)
     chart.add_scatter(x=x, y=y, name="EIG", mode=line_mode(x), line={"color": ACCENT, "width": 2.5})
-    return chart.update_yaxes(rangemode="tozero")
+    return count_axis(chart, x[-1]).update_yaxes(rangemode="tozero")
 
 
 def people_estimates(summary: Summary, people: Sequence[Sequence[Summary]]) -> list[go.Figure]:
@@ -97,4 +97,4 @@ def allocation(counts: Sequence[Mapping[str, Any]], total: int) -> go.Figure:
     chart = figure("Allocation over designs", f"Where the responses went.{cut}", x="responses")
     labels = [design_label(row["design"]) for row in most]
     bars(chart, labels, [row["n"] for row in most], marker_color=ACCENT)
-    return chart
+    return count_axis(chart, most[0]["n"])

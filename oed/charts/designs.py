@@ -5,11 +5,10 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from oed.charts.style import ACCENT, MUTED, figure, model_colour, plain
-from oed.charts.summary import MOST_BARS, bars, design_label
+from oed.charts.style import ACCENT, MUTED, figure, model_colour, model_line, plain, shaded_table
+from oed.charts.summary import MOST_BARS, bars, count_axis, design_label
 
 Rows = Sequence[Mapping[str, Any]]
-_DASHES = ("solid", "dash", "dot")
 
 
 def mix(rows: Rows, eig: float) -> go.Figure:
@@ -17,7 +16,7 @@ def mix(rows: Rows, eig: float) -> go.Figure:
     chart = figure("The best fixed mix", meaning, x="participants")
     labels = [design_label(row["design"]) for row in rows]
     bars(chart, labels, [row["participants"] for row in rows], marker_color=ACCENT)
-    return chart.update_layout(height=320)
+    return count_axis(chart, max(row["participants"] for row in rows)).update_layout(height=320)
 
 
 def eig_curves(rows: Rows) -> go.Figure:
@@ -28,7 +27,10 @@ def eig_curves(rows: Rows) -> go.Figure:
 
 
 def aig_curves(rows: Rows) -> go.Figure:
-    meaning = "What so many of the real participants taught, with a 95% bootstrap band."
+    meaning = (
+        "What so many of the real participants taught, with a 95% bootstrap band. "
+        "Pick designs in the legend."
+    )
     chart = figure("Actual gain against participants", meaning, "participants", "AIG (nats)")
     return _curves(chart, rows, "aig")
 
@@ -50,9 +52,10 @@ def _curves(chart: go.Figure, rows: Rows, column: str) -> go.Figure:
             chart.add_scatter(
                 x=x + x[::-1], y=band, showlegend=False, hoverinfo="skip", **look, **both
             )
-        style = {"color": colour, "dash": _DASHES[position // 7 % 3]}
+        style = model_line(position)
         chart.add_scatter(x=x, y=[row[column] for row in line], name=name, line=style, **both)
-    return chart.update_yaxes(rangemode="tozero").update_layout(showlegend=True)
+    chart.update_layout(showlegend=True, height=480 + 10 * min(len(lines), MOST_BARS))
+    return chart.update_yaxes(rangemode="tozero")
 
 
 def eig_against_aig(rows: Rows, correlation: float | None) -> go.Figure:
@@ -97,18 +100,10 @@ def pairs(rows: Rows) -> go.Figure:
         "Where the models disagree", "Darker cells tell that pair apart better, in nats."
     )
     names, places = list(shown[0]["pairs"]), list(range(len(shown)))
-    chart.add_heatmap(
-        z=[list(row["pairs"].values()) for row in shown],
-        x=[plain(name) for name in names],
-        y=places,
-        colorscale=[[0, "#ffffff"], [1, ACCENT]],
-        zmin=0,
-        texttemplate="%{z:.3f}",
-        xgap=2,
-        ygap=2,
-    )
+    values = [list(row["pairs"].values()) for row in shown]
+    shaded_table(chart, "%{z:.3f}", z=values, x=[plain(name) for name in names], y=places)
     labels = [plain(design_label(row["design"])) for row in shown]
-    chart.update_yaxes(tickvals=places, ticktext=labels, autorange="reversed", showgrid=False)
+    chart.update_yaxes(type="linear", tickvals=places, ticktext=labels)
     return chart.update_layout(height=max(320, 170 + 26 * len(shown)))
 
 

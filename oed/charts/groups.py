@@ -7,14 +7,12 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from oed.charts.style import ACCENT, INK, MUTED, figure, model_colour, plain
+from oed.charts.style import ACCENT, INK, MUTED, SHADES, figure, model_colour, plain, shaded_table
 from oed.table import Row
 
-_SHADES = [[0, "#f4f7f8"], [1, ACCENT]]
 _MAX_NAMED = 40
 _MAX_WRITTEN = 12
 _MAX_PARTITIONS = 12
-_LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
 
 
 def partitions_chart(names: Sequence[str], rows: Sequence[Row]) -> go.Figure:
@@ -56,34 +54,31 @@ def pairs_chart(names: Sequence[str], together: ArrayLike) -> go.Figure:
     return _matrix(figure("Which groups are alike", meaning), names, together)
 
 
-def comparison_chart(comparison: Mapping[str, Any]) -> go.Figure:
+def comparison_chart(
+    comparison: Mapping[str, Any], title: str = "Which groups answer alike"
+) -> go.Figure:
     """The pair matrix of what `oed.groups.compare` returns."""
     names = [f"{group['label']} ({group['people']:,})" for group in comparison["groups"]]
     meaning = "The probability that two groups answer alike. People in brackets."
-    return _matrix(figure("Which groups answer alike", meaning), names, comparison["together"])
+    if not any(group["compared"] for group in comparison["groups"]):
+        meaning += " Nothing has been compared yet, so this is the prior."
+    return _matrix(figure(title, meaning), names, comparison["together"])
 
 
 def _matrix(chart: go.Figure, names: Sequence[str], together: ArrayLike) -> go.Figure:
     matrix = np.asarray(together, dtype=float).reshape(len(names), len(names))
     order = _alike_adjacent(matrix)
     labels = [plain(names[position]) for position in order]
-    written = len(names) <= _MAX_WRITTEN
-    chart.add_heatmap(
+    shaded_table(
+        chart,
+        "%{z:.2f}" if len(names) <= _MAX_WRITTEN else "",
         x=labels,
         y=labels,
         z=matrix[np.ix_(order, order)].round(4).tolist(),
-        zmin=0,
         zmax=1,
-        colorscale=_SHADES,
-        showscale=not written,
-        xgap=2 * written,
-        ygap=2 * written,
-        texttemplate="%{z:.2f}" if written else "",
         hovertemplate="%{x} and %{y}: %{z:.3f}<extra></extra>",
     )
-    chart.update_xaxes(type="category", showgrid=False)
-    chart.update_yaxes(type="category", showgrid=False, autorange="reversed")
-    return chart.update_layout(height=min(240 + 36 * len(names), 720))
+    return chart.update_layout(height=min(300 + 32 * len(names), 720))
 
 
 def _alike_adjacent(together: Any) -> list[int]:
@@ -158,21 +153,15 @@ def compression_chart(rows: Sequence[Row]) -> go.Figure:
     caps = list(dict.fromkeys(_column(rows, "cap")))
     by_cap = [[row for row in rows if row["cap"] == cap] for cap in caps]
     lines = [(by_cap[0], "k"), *((own, "regenerated") for own in by_cap)]
-    named = len(by_cap[0]) <= _MAX_NAMED
-    chart.add_heatmap(
+    shaded_table(
+        chart,
+        "%{text}" if len(by_cap[0]) <= _MAX_NAMED else "",
         x=[plain(f"{row['group']} {row.get('response', '')}".strip()) for row in by_cap[0]],
         y=["original", *(f"cap {cap}" for cap in caps)],
         z=[_shares(own, name) for own, name in lines],
         text=[_column(own, name) for own, name in lines],
-        texttemplate="%{text}" if named else "",
-        colorscale=_SHADES,
-        zmin=0,
-        xgap=2 * named,
-        ygap=4,
         hovertemplate="%{x}, %{y}: %{text} (%{z:.3f})<extra></extra>",
     )
-    chart.update_xaxes(type="category", showgrid=False)
-    chart.update_yaxes(autorange="reversed", showgrid=False)
     return chart.update_layout(height=200 + 36 * len(lines))
 
 
@@ -189,8 +178,7 @@ def recovery_chart(title: str, rows: Sequence[Row]) -> go.Figure:
     )
     dotted = {"color": MUTED, "dash": "dot"}
     chart.add_scatter(x=sizes, y=_column(rows, "pairs_right"), name="pairs right", line=dotted)
-    chart.update_xaxes(type="log", tickvals=sizes).update_yaxes(range=[0, 1.03])
-    return chart.update_layout(legend=_LEGEND)
+    return chart.update_xaxes(type="log", tickvals=sizes).update_yaxes(range=[0, 1.03])
 
 
 def map_chart(title: str, first: ArrayLike, second: ArrayLike, alike: ArrayLike) -> go.Figure:
@@ -202,7 +190,7 @@ def map_chart(title: str, first: ArrayLike, second: ArrayLike, alike: ArrayLike)
         z=alike,
         zmin=0,
         zmax=1,
-        colorscale=_SHADES,
+        colorscale=SHADES,
         hovertemplate="%{y} and %{x}: %{z:.3g}<extra></extra>",
     )
     return chart.update_layout(height=560)

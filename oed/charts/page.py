@@ -7,16 +7,22 @@ from typing import TypeAlias
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from oed.charts.style import INK, MUTED, RULE
+from oed.charts.style import INK, MUTED, RULE, untitled
 from oed.table import Table
 
 _STYLE = f"""
 body {{ font: 16px/1.55 system-ui, sans-serif; color: {INK}; max-width: 60rem;
-       margin: 3rem auto; padding: 0 1rem }}
+       margin: 3rem auto; padding: 0 1rem; overflow-wrap: break-word }}
+h1 {{ font-size: clamp(1.5rem, 6vw, 2rem); line-height: 1.2 }}
 h2 {{ margin-top: 3rem }}
-table {{ border-collapse: collapse; margin: 1.5rem 0; font-variant-numeric: tabular-nums }}
-caption {{ text-align: left; color: {MUTED} }}
-th, td {{ border-bottom: 1px solid {RULE}; padding: .3rem .8rem; text-align: left }}
+figure, .table {{ margin: 2rem 0; break-inside: avoid }}
+figcaption span {{ display: block; color: {MUTED}; font-size: .9rem }}
+.table {{ overflow-x: auto }}
+td {{ white-space: nowrap }}
+table {{ border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }}
+caption {{ text-align: left; font-size: 1rem; font-weight: bold; min-width: 18rem }}
+th {{ color: {MUTED} }}
+th, td {{ border-bottom: 1px solid {RULE}; padding: .3rem 1.6rem .3rem 0; text-align: left }}
 """
 
 
@@ -43,5 +49,9 @@ def _html(part: Part) -> str:
         tag = "h2" if isinstance(part, Heading) else "p"
         return f"<{tag}>{escape(part)}</{tag}>"
     if isinstance(part, Table):
-        return part.html()
-    return part.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
+        return f'<div class="table" tabindex="0">{part.html()}</div>'
+    title, meaning = (escape(part.layout.meta[key]) for key in ("title", "meaning"))
+    plot = untitled(part).to_html(
+        full_html=False, include_plotlyjs=False, config={"displaylogo": False}
+    )
+    return f"<figure><figcaption><b>{title}</b><span>{meaning}</span></figcaption>{plot}</figure>"

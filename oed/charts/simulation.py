@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from oed.charts.style import ACCENT, INK, MUTED, figure, plain
+from oed.charts.style import ACCENT, INK, MUTED, RULE, figure, plain, shaded_table
 
 # Policies are not models, so they differ by line and shade rather than by the models' colours.
 _COLOURS = (ACCENT, "#9aa5ae", INK, "#67b7cc", MUTED)
@@ -29,7 +29,10 @@ def decisions(spent: Mapping[str, Sequence[float]], unit: str) -> go.Figure:
             mode="lines",
             line={"shape": "hv", "color": _COLOURS[position % 5], "dash": _DASHES[position % 5]},
         )
-    if unit == "participants":
+    if not any(trace.x for trace in chart.data):
+        chart.add_annotation(text="No run reached a decision.", showarrow=False, y=0.5)
+        chart.update_xaxes(visible=False)
+    elif unit == "participants":
         chart.update_xaxes(type="log", dtick="D2", minorloglabels="complete")
     return chart.update_yaxes(range=[0, 1.02], tickformat=".0%").update_layout(showlegend=True)
 
@@ -39,20 +42,13 @@ def confusion(rows: Sequence[Mapping[str, Any]]) -> go.Figure:
         "Each row is a policy and a true model; its cells say how often each model was chosen."
     )
     chart = figure("Model confusion", meaning, x="chosen")
-    chart.add_heatmap(
+    shaded_table(
+        chart,
+        "%{z:.0%}",
         z=[list(row["chosen"].values()) for row in rows],
         x=[plain(name) for name in rows[0]["chosen"]],
         y=[plain(f"{row['policy']}: {row['truth']}") for row in rows],
-        colorscale=[[0, "#ffffff"], [1, ACCENT]],
-        zmin=0,
         zmax=1,
-        texttemplate="%{z:.0%}",
-        showscale=False,
-        xgap=2,
-        ygap=2,
-    )
-    chart.update_yaxes(autorange="reversed", showgrid=False).update_xaxes(
-        showgrid=False, type="category"
     )
     return chart.update_layout(height=200 + 30 * len(rows))
 
@@ -60,11 +56,10 @@ def confusion(rows: Sequence[Mapping[str, Any]]) -> go.Figure:
 def recovery(groups: Mapping[tuple[str, str, str], Sequence[Any]]) -> go.Figure:
     panels = list(dict.fromkeys(key[:2] for key in groups))[:MOST_PANELS]
     policies = list(dict.fromkeys(key[2] for key in groups))
-    chart = figure(
-        "Parameter recovery", "Each estimate against its true value. Closer to a line is better."
-    )
+    meaning = "Each estimate (up) against its true value (across). Closer to the line is better."
+    chart = figure("Parameter recovery", meaning)
     rows = -(-len(panels) // 3)
-    chart.set_subplots(rows, 3, horizontal_spacing=0.09, vertical_spacing=0.3 / rows)
+    chart.set_subplots(rows, 3, horizontal_spacing=0.09, vertical_spacing=0.36 / rows)
     for (model, parameter, policy), found in groups.items():
         if (model, parameter) not in panels:
             continue
@@ -82,6 +77,11 @@ def recovery(groups: Mapping[tuple[str, str, str], Sequence[Any]]) -> go.Figure:
             **where,
         )
         scale = {"type": "log", "dtick": 1} if max(truths) > 100 * min(truths) > 0 else {}
-        chart.update_xaxes(title=plain(f"{parameter} in {model}"), **scale, **where)
+        chart.update_xaxes(title=f"{plain(parameter)}<br>{plain(model)}", **scale, **where)
         chart.update_yaxes(**scale, **where)
-    return chart.update_layout(height=160 + 260 * rows)
+        ends = {"x0": min(truths), "y0": min(truths), "x1": max(truths), "y1": max(truths)}
+        chart.add_shape(type="line", line={"color": MUTED, "width": 1}, **ends, **where)
+    look = {"gridcolor": RULE, "zeroline": False, "automargin": True, "title_font_size": 13}
+    look |= {"exponentformat": "power"}
+    chart.update_xaxes(**look, title_standoff=8).update_yaxes(**look)
+    return chart.update_layout(height=200 + 280 * rows, legend_itemsizing="constant")

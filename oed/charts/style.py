@@ -2,13 +2,19 @@
 
 from html import escape
 from textwrap import wrap
+from typing import Any
 
 import plotly.graph_objects as go
 
 ACCENT = "#0b6e8a"
 INK = "#1f2933"
-MUTED = "#5f6b76"
+MUTED = "#5a6672"
 RULE = "#e4e8eb"
+SHADES = [[0, "#f7fafb"], [1, "#4aa7c0"]]  # Light enough throughout to write on.
+_LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
+HEIGHT = 420
+_TITLE_HEIGHT = 88
+_DASHES = ("solid", "dash", "dot")
 # Okabe and Ito's colour-blind-safe set, without the yellow that fades on white.
 _MODEL_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#444444")
 
@@ -16,6 +22,12 @@ _MODEL_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e
 def model_colour(position: int) -> str:
     """The colour of the study's model at this position, the same in every chart."""
     return _MODEL_COLOURS[position % len(_MODEL_COLOURS)]
+
+
+def model_line(position: int) -> dict[str, str]:
+    """Dashes tell apart the models that have to share a colour."""
+    dash = _DASHES[position // len(_MODEL_COLOURS) % len(_DASHES)]
+    return {"color": model_colour(position), "dash": dash}
 
 
 def plain(text: object) -> str:
@@ -26,6 +38,8 @@ def plain(text: object) -> str:
 def figure(title: str, meaning: str, x: str = "", y: str = "") -> go.Figure:
     """An empty chart. `meaning` is the sentence under the title that says how to read it."""
     axis = {"gridcolor": RULE, "linecolor": RULE, "zeroline": False, "automargin": True}
+    axis |= {"exponentformat": "power", "minexponent": 5}  # Plotly would write 0.0001 as 100μ.
+    label = {"font": {"size": 13}, "standoff": 8}
     return go.Figure(
         layout={
             "template": "none",
@@ -40,8 +54,34 @@ def figure(title: str, meaning: str, x: str = "", y: str = "") -> go.Figure:
             "meta": {"title": title, "meaning": meaning},
             "font": {"family": "system-ui, sans-serif", "color": INK, "size": 13},
             "colorway": _MODEL_COLOURS,
-            "margin": {"t": 100, "r": 24, "b": 56, "l": 64},
-            "xaxis": {**axis, "title": {"text": plain(x)}},
-            "yaxis": {**axis, "title": {"text": plain(y)}},
+            "height": HEIGHT,
+            "margin": {"t": _TITLE_HEIGHT + 12, "r": 16, "b": 48, "l": 16},
+            "legend": _LEGEND,
+            "xaxis": {**axis, "title": {**label, "text": plain(x)}},
+            "yaxis": {**axis, "title": {**label, "text": plain(y)}},
         }
     )
+
+
+def shaded_table(chart: go.Figure, written: str, **cells: Any) -> go.Figure:
+    """Cells that darken from 0, in rows from the top. With nothing `written`, a scale is drawn."""
+    gap = 2 if written else 0
+    chart.add_heatmap(
+        colorscale=SHADES,
+        zmin=0,
+        showscale=not written,
+        texttemplate=written,
+        textfont_color=INK,
+        xgap=gap,
+        ygap=gap,
+        **cells,
+    )
+    chart.update_xaxes(type="category", showgrid=False)
+    return chart.update_yaxes(type="category", showgrid=False, autorange="reversed")
+
+
+def untitled(chart: go.Figure) -> go.Figure:
+    """A copy for a page that writes `layout.meta` above it, as text that can wrap."""
+    bare = go.Figure(chart).update_layout(margin_t=12, height=chart.layout.height - _TITLE_HEIGHT)
+    bare.layout.title = None
+    return bare

@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from oed.charts.style import ACCENT, MUTED, figure, model_colour, plain
+from oed.charts.style import ACCENT, HEIGHT, INK, MUTED, figure, model_colour, model_line, plain
 from oed.table import cell
 
 Summary = Mapping[str, Any]
@@ -14,7 +14,7 @@ MOST_BARS = 16
 LONG_LABEL = 24
 MOST_MODELS = 7  # As many as there are colours.
 MOST_PARAMETERS = 8
-LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
+NO_GAIN = 1e-9  # Nats. Below it, designs differ by rounding error alone.
 _SHARE_AXIS = {"range": [-0.03, 1.03], "tickformat": ".0%"}
 _MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross")
 
@@ -89,12 +89,39 @@ def models_over_participants(summary: Summary) -> go.Figure:
         chart.add_scatter(
             x=[point["participants"] for point in history],
             y=[point["models"][name] for point in history],
-            name=plain(model_label(summary, name)),
-            line={"color": model_colour(position), "width": 2.5},
+            line={**model_line(position), "width": 2.5},
             mode=line_mode(history),
+            **_in_legend(summary, name),
         )
-    chart.update_layout(legend=LEGEND, showlegend=True, hovermode="x unified")
-    return chart.update_yaxes(**_SHARE_AXIS)
+    count_axis(chart, history[-1]["participants"])
+    if _settled_early(history):
+        chart.update_xaxes(type="log", dtick=1, title_text="participants (log scale)")
+    return _with_legend(chart).update_layout(hovermode="x unified").update_yaxes(**_SHARE_AXIS)
+
+
+def _settled_early(history: Sequence[Summary]) -> bool:
+    """Whether all that happened would be squeezed against the axis."""
+    people, final = history[-1]["participants"], history[-1]["models"]
+    return people >= 200 and all(
+        abs(point["models"][name] - final[name]) < 0.01
+        for point in history
+        if point["participants"] > people / 10
+        for name in final
+    )
+
+
+def _in_legend(summary: Summary, model: str) -> dict[str, Any]:
+    """A phone would cut the verdict off a long name. The leading model is drawn on top."""
+    label, models = plain(model_label(summary, model)), summary["models"]
+    if len(model) > LONG_LABEL:
+        label = label.replace(" (does not fit)", "<br>(does not fit)")
+    return {"name": label, "zorder": int(model == max(models, key=models.get))}
+
+
+def _with_legend(chart: go.Figure) -> go.Figure:
+    """Long names get a line each, which must not come out of the plot's height."""
+    lines = sum(1 + t.name.count("<br>") for t in chart.data if len(t.name) > LONG_LABEL)
+    return chart.update_layout(showlegend=True, height=HEIGHT + 20 * lines)
 
 
 def parameters_over_participants(summary: Summary) -> list[go.Figure]:
@@ -133,6 +160,7 @@ def _parameter(summary: Summary, final: Mapping[str, Any]) -> go.Figure:
         hoverinfo="skip",
     )
     chart.add_scatter(x=x, y=mean, name="mean", mode=line_mode(x), line={"color": colour})
+    count_axis(chart, max(x, default=0))
     return log_if_wide(chart, [row for _, row in course]).update_layout(showlegend=False)
 
 
@@ -140,20 +168,21 @@ def designs_by_eig(summary: Summary, who: str = "one more participant") -> go.Fi
     best = summary["designs"][:MOST_BARS]
     total = summary.get("design_count") or len(summary["designs"])
     cut = f" These are the best {len(best)} of {total:,}." if total > len(best) else ""
-    chart = figure(
-        "Designs by expected information gain",
-        f"What each design is expected to teach when it is given to {who}.{cut}",
-        x="EIG (nats)",
-    )
+    meaning = f"What each design is expected to teach when it is given to {who}.{cut}"
+    if level := all(row["eig"] < NO_GAIN for row in best):
+        meaning = f"The designs are level: given to {who}, none is expected to teach anything."
+    chart = figure("Designs by expected information gain", meaning, x="EIG (nats)")
     errors = [row.get("se") or 0 for row in best]
     bars(
         chart,
         [design_label(row["design"]) for row in best],
         [row["eig"] for row in best],
         marker_color=ACCENT,
-        error_x={"array": errors, "visible": any(errors), "color": MUTED, "thickness": 1},
+        error_x={"array": errors, "visible": any(errors), "color": INK, "thickness": 1},
     )
-    return chart.update_xaxes(rangemode="nonnegative", exponentformat="power")
+    if level:
+        chart.update_xaxes(range=[0, 1]).update_traces(error_x_visible=False)
+    return chart.update_xaxes(rangemode="nonnegative")
 
 
 def observed_against_predicted(summary: Summary) -> go.Figure:
@@ -177,24 +206,34 @@ def observed_against_predicted(summary: Summary) -> go.Figure:
                 plain(f"{design_label(row['design'])}: {row['event']}, n = {row['n']}")
                 for row in rows
             ],
-            name=plain(model_label(summary, name)),
             mode="markers",
             marker={
                 "color": model_colour(position),
-                "symbol": _MARKERS[position % len(_MARKERS) if models else 0],
+                "symbol": _marker(position) if models else "circle",
                 "size": [5 + 11 * (row["n"] / most) ** 0.5 for row in rows],
                 "opacity": 0.75,
             },
+            **_in_legend(summary, name),
         )
-    chart.update_layout(legend={**LEGEND, "itemsizing": "constant"}, showlegend=True)
+    _with_legend(chart).update_layout(legend_itemsizing="constant")
     return chart.update_xaxes(**_SHARE_AXIS).update_yaxes(**_SHARE_AXIS)
+
+
+def _marker(position: int) -> str:
+    """Shifted on each round of the colours, so that two models don't share both."""
+    return _MARKERS[(position + position // MOST_MODELS) % len(_MARKERS)]
+
+
+def count_axis(chart: go.Figure, most: int) -> go.Figure:
+    """On a short axis, Plotly would mark half a participant."""
+    return chart.update_xaxes(dtick=1 if most <= 6 else None, separatethousands=True)
 
 
 def log_if_wide(chart: go.Figure, estimates: Sequence[Summary]) -> go.Figure:
     """A rate that spans orders of magnitude would lie flat on a linear axis."""
     low = min((row["low"] for row in estimates), default=0)
     if low > 0 and max(row["high"] for row in estimates) > 1000 * low:
-        chart.update_yaxes(type="log", exponentformat="power", dtick=1)
+        chart.update_yaxes(type="log", dtick=1)
     return chart
 
 

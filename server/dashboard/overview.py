@@ -17,6 +17,7 @@ from flask import (
 from flask.typing import ResponseReturnValue
 from plotly.io.json import to_json_plotly
 
+from oed.charts.style import untitled
 from server import changes
 from server.context import current
 from server.dashboard import scope
@@ -125,6 +126,6 @@ def _figures(draw: Callable[[Reading], list[Any]]) -> Response:
         version = (now.status.snapshot_id, now.overview)
         last = drawn.get((now.id, draw))
         if last is None or last[0] != version:
-            figures = [figure.to_plotly_json() for figure in draw(now)]
+            figures = [untitled(figure).to_plotly_json() for figure in draw(now)]
             last = drawn[now.id, draw] = version, to_json_plotly(figures)
     return Response(last[1], mimetype="application/json")

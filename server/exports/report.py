@@ -6,14 +6,12 @@ from typing import Any
 
 from oed.charts.page import Heading, Part, page
 from oed.charts.summary import model_label
-from oed.table import Table
+from oed.table import SHOWN_ROWS, Row, Table
 from server import changes
 from server.figures import group_figures, study_figures
 from server.funnel import Funnel, funnel
 from server.reading import Reading
 from server.wording import count, grouping, percent, when
-
-ROWS = 20  # As many as a page shows of one table.
 
 
 def report_html(now: Reading, identified: bool) -> Iterator[str]:
@@ -28,7 +26,8 @@ def _parts(now: Reading) -> Iterator[Part]:
     if now.status.behind:
         yield "The worker had not caught up, so the results lack the latest changes."
     yield Heading("Methods")
-    yield " ".join([*now.study.describe(), *_sample(now, way), *(t for _, t in changes.edits(now))])
+    yield " ".join(now.study.describe())
+    yield " ".join([*_sample(now, way), *(text for _, text in changes.edits(now))])
     if now.summary is not None:
         yield Heading("Results")
         yield from now.summary["warnings"]
@@ -84,7 +83,13 @@ def _tables(now: Reading, summary: dict[str, Any]) -> Iterator[Table]:
         }
         for name, probability in sorted(summary["models"].items(), key=lambda pair: -pair[1])
     ]
-    yield Table("Models", models)
-    rows = [row | {"model": model_label(summary, row["model"])} for row in summary["parameters"]]
-    for start in range(0, len(rows), ROWS):
-        yield Table("Parameters, with 95% intervals", rows[start : start + ROWS])
+    yield from _whole("Models", models)
+    ranked = sorted(summary["parameters"], key=lambda row: -summary["models"][row["model"]])
+    rows = [row | {"model": model_label(summary, row["model"])} for row in ranked]
+    yield from _whole("Parameters, with 95% intervals", rows)
+
+
+def _whole(title: str, rows: list[Row]) -> Iterator[Table]:
+    """A page cuts a long table short, so it comes in parts."""
+    for start in range(0, len(rows), SHOWN_ROWS):
+        yield Table(title + " (continued)" * bool(start), rows[start : start + SHOWN_ROWS])

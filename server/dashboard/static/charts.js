@@ -7,21 +7,9 @@ const CONFIG = { responsive: true, displayModeBar: false };
 const template = document.querySelector("#chart");
 
 // Zooming would take over a phone's scrolling, and be undone by the next update.
-function calm(axis) {
-  return { ...axis, fixedrange: true, title: { ...axis.title, font: { size: 13 }, standoff: 8 } };
-}
-
-function layoutFor(layout) {
-  return {
-    ...layout,
-    // The title and its sentence are the card's own text, which wraps and can be read aloud.
-    title: { text: "" },
-    margin: { t: 12, r: 16, b: 48, l: 16 },
-    xaxis: calm(layout.xaxis),
-    yaxis: calm(layout.yaxis),
-    height: undefined,
-    width: undefined,
-  };
+function calm(layout) {
+  for (const axis of [layout.xaxis, layout.yaxis]) axis.fixedrange = true;
+  return layout;
 }
 
 async function draw(area, figures) {
@@ -36,7 +24,8 @@ async function draw(area, figures) {
     card.querySelector("h3").textContent = layout.meta.title;
     card.querySelector("p").textContent = layout.meta.meaning;
     plot.setAttribute("aria-label", `Chart: ${layout.meta.title}`);
-    await Plotly.react(plot, data, layoutFor(layout), CONFIG);
+    plot.style.height = `${layout.height}px`;
+    await Plotly.react(plot, data, calm(layout), CONFIG);
   }
 }
 

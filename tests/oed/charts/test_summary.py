@@ -75,6 +75,23 @@ def test_of_many_models_the_most_probable_keep_their_place(summary):
     assert charts.leading_models(summary) == [(n, f"m{n}") for n in range(3, 10)]
 
 
+def test_rounding_error_is_not_drawn_as_a_difference_between_designs():
+    designs = [{"design": {"x": x}, "eig": x * 1e-16, "se": 1e-16} for x in (2, 1)]
+    layout = charts.designs_by_eig({"designs": designs}).layout
+    assert layout.xaxis.range == (0, 1)
+    assert "level" in layout.meta["meaning"]
+
+
+@pytest.mark.parametrize(("decided_at", "scale"), [(20, "log"), (500, None)])
+def test_a_study_that_was_decided_early_gets_a_log_axis(summary, decided_at, scale):
+    summary["history"] = [
+        {"participants": people, "models": {"a": share, "b": 1 - share}}
+        for people in range(0, 1001, 10)
+        for share in [0.5 if people < decided_at else 1]
+    ]
+    assert charts.models_over_participants(summary).layout.xaxis.type == scale
+
+
 def test_only_charts_with_something_to_show_are_drawn(summary):
     assert len(charts.figures(summary)) == 5
     bare = {**summary, "models": {"b": 1.0}, "parameters": [], "observed": [], "designs": []}
