@@ -10,6 +10,7 @@ import participant_ui
 from server.context import current
 from server.store import studies
 
+RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 UI = Path(participant_ui.__file__).parent
 blueprint = Blueprint("public", __name__, template_folder=UI / "templates")
 
@@ -31,8 +32,15 @@ def page(study: str) -> str:
         name=served.name,
         title=served.study.title,
         language=served.flow.language,
+        direction=_direction(served.flow.language),
         wording=dict(served.flow.wording),
     )
+
+
+def _direction(language: str) -> str:
+    """With "auto" the first letter decides, and it may be in a heading that is still English."""
+    code, *details = language.lower().split("-")
+    return "rtl" if code in RIGHT_TO_LEFT and "latn" not in details else "auto"
 
 
 @blueprint.get("/static/<path:file>")

@@ -8,8 +8,8 @@ export async function defaultPresenter(stage) {
       // The file's name could give the answer away.
       Object.assign(await stage.media(name), {
         alt: field,
+        ariaLabel: field,
         controls: true,
-        autoplay: files.length === 1,
       }),
     ),
   );
@@ -18,6 +18,8 @@ export async function defaultPresenter(stage) {
       ? el("div", { class: "stimuli" }, stimuli)
       : !speaksForItself(response, design) && listFields(el, design),
   );
+  // Where the browser refuses, the person presses play.
+  if (stimuli.length === 1) stimuli[0].play?.().catch(() => {});
   return stage.ask();
 }
 

@@ -8,11 +8,13 @@ export function endingContent({ ending, visit }, { erased = false } = {}) {
   const { outcome, code, url, debrief } = ending;
   const [heading, body] = titledProse(debrief, text(`${outcome}_title`), visit.name);
   const returnLabel = text(`return_${visit.recruiter}`, {}, text("return"));
+  const isCredited = visit.recruiter === "sona" && outcome === "completed" && code && !url;
   return [
     heading,
     el("p", {}, text(erased ? "erased" : outcome)),
     debrief && body,
     code && el("div", { class: "completion" }, el("p", {}, text("code")), el("code", {}, code)),
+    isCredited && el("p", {}, text("sona_credit")),
     url
       ? el(
           "div",

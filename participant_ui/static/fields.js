@@ -73,6 +73,15 @@ function freeText({ max_length, unaided }, named, draft) {
   };
 }
 
+/** A number as Arabic, Persian and East Asian keyboards type it. */
+function inAscii(typed) {
+  return typed
+    .normalize("NFKC")
+    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => digit.charCodeAt(0) % 16)
+    .replace("\u066b", ".")
+    .replace("−", "-");
+}
+
 function typedNumber(question, id, named, draft) {
   const { kind, min, max } = question;
   const range = `${min == null ? "" : "_min"}${max == null ? "" : "_max"}`;
@@ -90,7 +99,7 @@ function typedNumber(question, id, named, draft) {
     element: el("div", {}, input, el("p", { id: `${id}-hint`, class: "hint" }, hint)),
     read() {
       const draft = input.value;
-      const typed = draft.normalize("NFKC").trim().replace("−", "-");
+      const typed = inAscii(draft).trim();
       if (typed === "") return { draft };
       // "1,250" is over a thousand in some countries and just over one in others.
       if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(typed))

@@ -48,7 +48,7 @@ export function message(key) {
 export function showProgress(label, done, total) {
   replace(
     document.querySelector("#progress"),
-    label,
+    label && el("bdi", {}, label),
     total > 1 && el("progress", { value: done, max: total, "aria-label": text("progress_label") }),
   );
 }
@@ -65,7 +65,7 @@ export function dialog(title, content, choices) {
   );
   const box = el(
     "dialog",
-    { "aria-labelledby": heading.id, dir: "auto" },
+    { "aria-labelledby": heading.id, dir: main.dir },
     heading,
     content,
     el("div", { class: "actions" }, buttons),

@@ -1,8 +1,9 @@
 // The participant's way through a study, from the link to the ending.
 
+import { offerNewParticipant, showPreviewBanner } from "./banner.js";
 import { connect } from "./client.js";
 import { connectionNotice } from "./connection.js";
-import { el, replace } from "./dom.js";
+import { el } from "./dom.js";
 import { endingContent } from "./ending.js";
 import { button, choose, message, show, showFooter, showProgress } from "./frame.js";
 import { loadMaterials } from "./materials.js";
@@ -14,7 +15,7 @@ import {
   runTrial,
 } from "./steps.js";
 import { confirmWithdrawal } from "./withdrawal.js";
-import { DEFAULTS, addWording, text } from "./wording.js";
+import { addWording, text } from "./wording.js";
 
 const FINAL_REFUSALS = ["closed", "missing_id", "bad_id", "id_in_use"];
 const PASSING_REFUSALS = ["full", "paused", "consent_changed", "unauthorized"];
@@ -26,9 +27,17 @@ const running = new AbortController();
 async function takePart({ signal }) {
   const session = await connect(document.body.dataset.study, { onConnection });
   const { visit } = session;
-  if (visit.pilot) showPreviewNotice(session);
+  function restart() {
+    running.abort();
+    session.forget();
+    location.reload();
+  }
+  if (visit.pilot) showPreviewBanner(session, restart);
   yieldToLaterTabs(session);
-  if (session.ending) return showEnding(session);
+  if (session.ending) {
+    offerNewParticipant(session, restart);
+    return showEnding(session);
+  }
   if (!session.state && !visit.returning && visit.availability !== "open") {
     return showRefusal({ code: visit.availability });
   }
@@ -40,10 +49,10 @@ async function takePart({ signal }) {
     await session.decline();
     return showEnding(session);
   }
-  show("loading", el("p", { class: "hint" }, text("loading")));
+  showLoading();
   // Before joining, so that a slow or broken download uses up no design.
   const materials = await loading;
-  if (visit.pilot) showPreviewNotice(session, materials);
+  if (visit.pilot) showPreviewBanner(session, restart, materials);
   await session.join();
 
   while (session.trial && !signal.aborted) {
@@ -56,6 +65,10 @@ async function takePart({ signal }) {
     await runTrial(session, materials, signal);
   }
   if (!signal.aborted) showEnding(session);
+}
+
+function showLoading() {
+  show("loading", el("p", { class: "hint" }, text("loading")));
 }
 
 function clearFrame() {
@@ -78,7 +91,7 @@ function withdrawButton(session) {
     if (!choice) return;
     running.abort();
     clearFrame();
-    show("loading", el("p", { class: "hint" }, text("loading")));
+    showLoading();
     await session.withdraw({ erase: choice === "erase" });
     showEnding(session, { erased: choice === "erase" });
   }
@@ -117,32 +130,6 @@ async function showRefusal(error) {
     await choose("failed", [message("failed"), cause], again);
   }
   location.reload();
-}
-
-function showPreviewNotice(session, materials) {
-  const isUsed = (key) =>
-    key in DEFAULTS ||
-    key.startsWith("return_") ||
-    key.replace(/^presenter\./, "") in materials.wording;
-  const unused = materials ? Object.keys(session.visit.wording).filter((key) => !isUsed(key)) : [];
-  function restart() {
-    running.abort();
-    session.forget();
-    location.reload();
-  }
-  const notice = document.querySelector("#preview");
-  notice.hidden = false;
-  replace(
-    notice,
-    el(
-      "span",
-      {},
-      text("preview"),
-      " ",
-      unused.length > 0 && text("preview_unknown_wording", { keys: unused.join(", ") }),
-    ),
-    session.visit.id === null && button(text("preview_restart"), restart, "quiet"),
-  );
 }
 
 // A held key must not answer one trial after another.

@@ -1,7 +1,7 @@
 // The study's presenter and media, fetched in full before any trial needs them.
 
 import { defaultPresenter } from "./default-presenter.js";
-import { el } from "./dom.js";
+import { el, sleep } from "./dom.js";
 import { mediaFolder } from "./prose.js";
 import { download } from "./request.js";
 
@@ -11,6 +11,7 @@ const TAGS = {
   video: /\.(mp4|webm|ogv)$/i,
 };
 const DOWNLOADS_AT_ONCE = 4;
+const PLAYER_PATIENCE_MS = 1000;
 
 const tagFor = (name) => Object.keys(TAGS).find((tag) => TAGS[tag].test(name));
 
@@ -28,10 +29,22 @@ export async function loadMaterials(visit, onConnection) {
       if (!files.has(name))
         throw new Error(`The media folder has no image, sound or video ${name}`);
       const element = el(tagFor(name), { src: files.get(name) });
-      if (element.decode) await element.decode();
+      await (element.decode?.() ?? playable(element)).catch(() => {
+        throw new Error(`This browser cannot show or play ${name}`);
+      });
       return element;
     },
   };
+}
+
+function playable(player) {
+  player.playsInline = true; // An iPhone would cover the question with the video.
+  return new Promise((resolve, reject) => {
+    player.addEventListener("loadedmetadata", resolve);
+    player.addEventListener("error", reject);
+    // Some phones load nothing until the person presses play.
+    sleep(PLAYER_PATIENCE_MS).then(resolve);
+  });
 }
 
 async function loadPresenter(url) {

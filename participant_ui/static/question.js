@@ -35,7 +35,7 @@ export function controlsFor(description, onAnswer, { shuffled, drafts, signal })
         (promptsDiffer && response.prompt) || [item, response.prompt].filter(Boolean).join("\n"),
     }));
     const form = answerForm(questions, onAnswer, drafts);
-    return el("div", {}, prompt && el("p", { class: "prompt overall" }, prompt), form);
+    return el("div", {}, prompt && el("p", { class: "prompt" }, prompt), form);
   }
 
   const question = arrange(description, "answer");

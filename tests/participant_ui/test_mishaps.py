@@ -231,7 +231,7 @@ def test_a_presenter_that_fails_to_load_uses_up_no_design(page, server):
 
 def test_a_preview_says_so_names_unused_wording_and_starts_again(page, server):
     page.goto(f"{server.url}/s/kinds?preview={Tokens(SECRET_KEY).preview('kinds')}")
-    expect(page.locator("#preview")).to_contain_text("No page uses this wording: contineu.")
+    expect(page.locator("#banner")).to_contain_text("No page uses this wording: contineu.")
     press(page, "Weiter")
     at_trial(page, "Practice")
     inspect(page, "preview")
