@@ -91,4 +91,7 @@ def _sobol(dimensions: int, count: int) -> Array:
     from scipy.stats import qmc
 
     points = qmc.Sobol(dimensions, bits=30, rng=0).random_base2((count - 1).bit_length())
-    return np.ascontiguousarray(points[:count].T * (1 << 30), dtype=np.int32)
+    # In Sobol's order, every eighth point lies in the same quarter of the range, and evenly spaced
+    # picks are common. Shuffling between powers of two keeps each such prefix evenly spread.
+    order = np.lexsort((stream().random(count), np.frexp(np.arange(count))[1]))
+    return np.ascontiguousarray(points[order].T * (1 << 30), dtype=np.int32)

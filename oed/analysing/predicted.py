@@ -54,7 +54,7 @@ def disagreements(study: Declaration, ranker_for: Callable[[list[str]], Ranker])
         raise StudyError("one model cannot disagree: give a design to see what it predicts")
     if len(study.models) > MOST_MODELS:
         raise StudyError(
-            f"pairs of at most {MOST_MODELS} models are compared: name some with --models or `models`"
+            f"at most {MOST_MODELS} models are compared in pairs: name some (--models, `models`)"
         )
     pairs = dict(pair_gains(study, ranker_for))
     order = np.argsort(-np.max(list(pairs.values()), axis=0).round(9), kind="stable")

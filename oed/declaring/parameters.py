@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
 from oed.declaring.priors import Dependent, Listed, Population, Prior, as_prior
 from oed.errors import StudyError
-from oed.numerics import Array, normal_points, safe_log, stream
+from oed.numerics import Array, normal_points, stream
 
 Values = dict[str, Any]
 
@@ -91,8 +90,7 @@ class Parameters:
         for name, (centre, spread) in self._populations(z).items():
             u[name] = centre + spread * u[name]
         for name, prior in self.dependents.items():
-            given = prior.given(self.arguments(self.shared_values(z)))
-            u[name] = prior.marginal.coordinate(given.ppf(ndtr(u[name])))
+            u[name] = prior.coordinate(self.arguments(self.shared_values(z)), u[name])
         return list(u.values())
 
     def log_tilt(self, z: Array, u: Array, plus: Array | None = None) -> Array:
@@ -116,10 +114,8 @@ class Parameters:
         else:
             tilt = np.einsum("fdz,fz->dz", features, factors)
         for name, prior in self.dependents.items():
-            row = rows[name].astype(float)
-            given = prior.given(self.arguments(self.shared_values(z)))
-            jacobian = safe_log(prior.marginal.slope(row)) + (row**2 + math.log(math.tau)) / 2
-            tilt = tilt + given.logpdf(prior.value(row)) + jacobian
+            shared = self.arguments(self.shared_values(z))
+            tilt = tilt + prior.log_tilt(shared, rows[name].astype(float))
         return tilt
 
     def _populations(self, z: Array) -> dict[str, tuple[Array, Array]]:

@@ -4,18 +4,21 @@ Inference works on the coordinates, where every prior is unbounded and has the s
 """
 
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import expit, log_ndtr, logit, ndtr, ndtri
 
 from oed.errors import StudyError
-from oed.numerics import Array
+from oed.numerics import Array, safe_log
 
 MOST_LISTED = 1_000_000
+# Quantiles are tabulated between these standard normal coordinates, plus and minus.
+_REACH = 7
 
 
 class Listed:
@@ -50,15 +53,17 @@ class Listed:
 
 
 class Tabulated:
-    """A quantile function, linear between evenly spaced coordinates in [-reach, reach]."""
+    """A quantile function, linear between evenly spaced coordinates."""
 
-    def __init__(self, table: Array, reach: float) -> None:
-        self.table, self.reach = table, reach
-        self._step = 2 * reach / (len(table) - 1)
+    def __init__(self, table: Array) -> None:
+        self.table, self._step = table, 2 * _REACH / (len(table) - 1)
         self._rises = np.append(np.diff(table), 0)
+        # Below and above these two coordinates it is flat.
+        first, last = np.count_nonzero(table == table[0]) - 1, np.count_nonzero(table < table[-1])
+        self.rising = first * self._step - _REACH, last * self._step - _REACH
 
     def _place(self, z: Array) -> Array:
-        return np.minimum(np.maximum((z + self.reach) / self._step, 0), len(self.table) - 1)
+        return np.minimum(np.maximum((z + _REACH) / self._step, 0), len(self.table) - 1)
 
     def value(self, z: Array) -> Array:
         place = self._place(z)
@@ -66,12 +71,12 @@ class Tabulated:
         return self.table[knot] + (place - knot) * self._rises[knot]
 
     def slope(self, z: Array) -> Array:
-        inside = np.abs(z) < self.reach
-        return inside * self._rises[self._place(z).astype(np.intp)] / self._step
+        return self._rises[self._place(z).astype(np.intp)] / self._step
 
     def coordinate(self, values: Array) -> Array:
-        edge = self.reach * (1 - 1e-9)
-        return np.interp(values, self.table, np.linspace(-edge, edge, len(self.table)))
+        first, last = self.rising
+        found = np.interp(values, self.table, np.linspace(-_REACH, _REACH, len(self.table)))
+        return found.clip(first - 0.3, last + 0.3)
 
 
 class Continuous:
@@ -85,11 +90,10 @@ class Continuous:
 
     @cached_property
     def _quantiles(self) -> Tabulated:
-        reach = 7
-        tail = ndtr(np.linspace(-reach, 0, 2049))
+        tail = ndtr(np.linspace(-_REACH, 0, 2049))
         # From each end, because 1 - tail would lose the upper tail to rounding.
         table = np.append(self.distribution.ppf(tail), self.distribution.isf(tail[-2::-1]))
-        return Tabulated(np.nan_to_num(table, posinf=1e300, neginf=-1e300), reach)
+        return Tabulated(np.nan_to_num(table, posinf=1e300, neginf=-1e300))
 
     def value(self, z: Array) -> Array:
         return self._quantiles.value(z)
@@ -143,16 +147,57 @@ class Dependent:
         return distribution
 
     def tabulate(self, shared: Mapping[str, Any], z: Array) -> None:
-        draws = self.given(shared).ppf(ndtr(z))
+        given = self.given(shared)
+        draws = given.ppf(ndtr(z))
         if not np.isfinite(draws).all():
             raise StudyError("its distribution is invalid for some values of the shared parameters")
-        self.marginal = Tabulated(np.quantile(draws, ndtr(np.linspace(-4, 4, 65))), reach=4)
+        low, high = (
+            float(np.max(end)) if np.all(end == np.max(end)) else math.inf * side
+            for end, side in zip(given.support(), (-1, 1), strict=True)
+        )
+        self.marginal = Tabulated(_quantile_table(draws, low, high))
+
+    def coordinate(self, shared: Mapping[str, Any], noise: Array) -> Array:
+        """A draw given the shared values, from standard normal noise."""
+        return self.marginal.coordinate(self.given(shared).ppf(ndtr(noise)))
+
+    def log_tilt(self, shared: Mapping[str, Any], u: Array) -> Array:
+        """log p(u | shared values) - log N(u; 0, 1). Each end of the table stands for its tail."""
+        given, marginal = self.given(shared), self.marginal
+        jacobian = safe_log(marginal.slope(u)) + (u**2 + math.log(math.tau)) / 2
+        tilt, (first, last) = given.logpdf(marginal.value(u)) + jacobian, marginal.rising
+        if u.min() <= first:
+            tilt = np.where(u <= first, given.logcdf(marginal.table[0]) - log_ndtr(first), tilt)
+        if u.max() >= last:
+            tilt = np.where(u >= last, given.logsf(marginal.table[-1]) - log_ndtr(-last), tilt)
+        return tilt
 
     def value(self, z: Array) -> Array:
         return self.marginal.value(z)
 
     def __str__(self) -> str:
         return f"a distribution that depends on {', '.join(self.needs)}"
+
+
+def _quantile_table(draws: Array, low: float, high: float) -> Array:
+    """A distribution's quantiles from draws of it. They stay clear of its bounds, if it has any."""
+    knots, wanted = np.linspace(-4, 4, 65), np.linspace(-_REACH, _REACH, 1793)
+
+    def spread(known: Array) -> Array:
+        # Draws show no more of the tails, so those go on as they end.
+        ends = known[[0, -1]] + (_REACH - 4) * (known[[0, -1]] - known[[8, -9]])
+        return np.interp(wanted, [-_REACH, *knots, _REACH], [ends[0], *known, ends[1]])
+
+    known = np.quantile(draws, ndtr(knots))
+    if math.isinf(low):
+        return np.minimum(spread(known), high)
+    # Mass may pile up at a bound over many orders of magnitude, as in a beta or a gamma.
+    if math.isinf(high):
+        nearest = max(1e-10 * (np.median(known) - low), 1e-12 * abs(low), 1e-100)
+        logs = spread(np.log(np.maximum(known - low, nearest)))
+        return low + np.exp(logs.clip(math.log(nearest), 600))
+    log_odds = logit((known - low) / (high - low)).clip(-23, 23)
+    return low + (high - low) * expit(spread(log_odds).clip(-23, 23))
 
 
 Prior = Listed | Continuous | Population | Dependent

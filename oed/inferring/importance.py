@@ -8,7 +8,8 @@ from oed.declaring.declaration import Declaration
 from oed.declaring.models import Draws, Model
 from oed.declaring.parameters import grid_of, values_of
 from oed.inferring.mixture import Mixture
-from oed.inferring.smc import Cloud, Density, absorb, tempering_step
+from oed.inferring.moving import Density
+from oed.inferring.smc import Cloud, absorb, tempering_step
 from oed.inferring.start import on_grid
 from oed.inferring.trials import History, Trials
 from oed.numerics import Array, Generator, effective_size, normal_points

@@ -46,6 +46,18 @@ class Mixture:
         )
 
     @classmethod
+    def shells(cls, points: Array, heights: Array) -> "Mixture":
+        """Gaussians for the highest half, quarter and so on of the points: they fit a funnel."""
+        dimensions, size = points.shape
+        points = points[:, np.argsort(-heights)]
+        sizes = [n for level in range(1, 7) if (n := size >> level) > 4 * dimensions] or [size]
+        covariances = np.array([np.atleast_2d(np.cov(points[:, :n])) for n in sizes])
+        covariances *= 1.5 + 0.01 * np.eye(dimensions)
+        means = np.array([points[:, :n].mean(1) for n in sizes])
+        weights = np.full(len(sizes), 1 / len(sizes))
+        return cls(weights, means, covariances + 1e-14 * np.eye(dimensions))
+
+    @classmethod
     def fit(cls, points: Array, count: int, rounds: int) -> "Mixture":
         """A closer fit to equally weighted points, by expectation maximisation."""
         mixture = cls.slices(points, count)

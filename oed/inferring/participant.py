@@ -17,8 +17,9 @@ from oed.inferring.belief import Belief, Sample
 from oed.inferring.choosing import Chooser
 from oed.inferring.grids import grid
 from oed.inferring.mixture import Mixture
+from oed.inferring.moving import Density
 from oed.inferring.planning import Assignment
-from oed.inferring.smc import Cloud, Density, absorb
+from oed.inferring.smc import Cloud, absorb
 from oed.inferring.start import Start, on_grid
 from oed.inferring.trials import Answer, Trials, answer
 from oed.numerics import Array, Generator, normal_points, normalised, safe_log, stream
@@ -172,13 +173,13 @@ class Participant:
 
     def _density(self, index: int, given: Answer) -> Density:
         model, prior = self.study.models[index], self._prior(index)
-        earlier = Counter(self.answers)
+        earlier, log_chance = Counter(self.answers), safe_log(self._start.probabilities[index])
         trials = Trials(self.study, [*earlier, given])
         counts = np.array([*earlier.values()], dtype=float)
 
         def both(z: Array) -> tuple[Array, Array]:
             each = trials.each(model, Draws(values_of(model.parameters.active, z), z.shape[1:]))
-            return prior.log_density(z) + counts @ each[:-1], each[-1]
+            return log_chance + prior.log_density(z) + counts @ each[:-1], each[-1]
 
         return Density.whole(both)
 

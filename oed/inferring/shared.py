@@ -16,7 +16,8 @@ from oed.declaring.models import Draws, Model
 from oed.declaring.parameters import grid_of, grid_size, values_of
 from oed.declaring.priors import Continuous
 from oed.inferring.evidence import Evidence, log_likelihoods, total_log_likelihood
-from oed.inferring.smc import Cloud, Density, absorb
+from oed.inferring.moving import Density
+from oed.inferring.smc import Cloud, absorb
 from oed.numerics import (
     Array,
     Generator,
@@ -46,7 +47,7 @@ class Explained(NamedTuple):
         point = rng.permutation(systematic(self.weights.sum(1), count, rng.random()))
         edges, levels = (
             self.weights[point].cumsum(1),
-            (rng.permutation(count) + rng.random()) / count,
+            (rng.permutation(count) + rng.random(count)) / count,
         )
         draw = (edges[:, :-1] <= levels[:, None] * edges[:, -1:]).sum(1)
         u, parameters = self.u[:, point % self.u.shape[1], draw], model.parameters
@@ -115,9 +116,12 @@ class OneModel:
                 return log_likelihoods([person[index]], z)[0]
 
             def density() -> Density:
-                old = [other[index] for other in earlier]
+                old, chance = [other[index] for other in earlier], self.study.model_prior[index]
                 return Density.whole(
-                    lambda z: (_log_prior(z) + total_log_likelihood(old, z), new(z))
+                    lambda z: (
+                        np.log(chance) + _log_prior(z) + total_log_likelihood(old, z),
+                        new(z),
+                    )
                 )
 
             seed = (*_seed(self), index)
@@ -239,7 +243,7 @@ def prior_belief(study: Declaration) -> Shared:
 
 
 def _log_prior(z: Array) -> Array:
-    return -0.5 * (z * z).sum(0)
+    return -0.5 * ((z * z).sum(0) + len(z) * np.log(2 * np.pi))
 
 
 def _seed(belief: Shared) -> tuple[int, ...]:

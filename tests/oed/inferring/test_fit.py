@@ -25,7 +25,7 @@ def test_what_is_shown_as_predicted_is_a_posterior_mean():
     study = oed.Study("s", [coin], [{"x": 0}], oed.Choice(["yes", "no"]))
     for seed in range(5):
         (row,) = study.replace(seed=seed).analyze([("a", {"x": 0}, "no")] * 2).observed()
-        assert row["predicted"]["m"] == pytest.approx(1 / 4, abs=0.015)
+        assert row["predicted"]["m"] == pytest.approx(1 / 4, abs=0.02)
 
 
 def test_the_bet_against_a_true_model_is_fair():

@@ -91,3 +91,35 @@ def test_rewinding_past_a_new_guide_never_changes_the_result():
         warm, cold = learner.update(kept).posterior, study.analyze(kept)
         assert warm.log_evidence == cold.log_evidence
         assert list(warm.people()) == list(cold.people())
+
+
+@pytest.mark.parametrize(
+    ("own", "predict", "marginal"),
+    [
+        (lambda a: stats.beta(a, 0.5), lambda p: oed.Binomial(20, p), stats.betabinom),
+        (lambda a: stats.gamma(a, scale=3), lambda p: oed.Poisson(p), stats.nbinom),
+    ],
+    ids=["beta-binomial", "gamma-Poisson"],
+)
+def test_a_hierarchy_whose_people_pile_up_at_a_bound(own, predict, marginal):
+    def counts(a):
+        return marginal(20, a, 0.5) if marginal is stats.betabinom else marginal(a, 1 / 4)
+
+    seen = counts(0.3).rvs(16, random_state=0)
+    assert seen.min() == 0
+    model = oed.model(predict, shared={"a": stats.expon()}, per_person={"p": own}, name="m")
+    study = oed.Study("s", [model], [{"x": 0}], oed.Count(20))
+    posterior = study.analyze([(str(i), {"x": 0}, k) for i, k in enumerate(seen)])
+    a = np.arange(0.001, 5, 0.002)
+    logs = counts(a).logpmf(seen[:, None]).sum(0) - a
+    mean = special.softmax(logs) @ a
+    assert posterior.mean("a") == pytest.approx(mean, abs=0.15 * posterior.sd("a"))
+    evidence = special.logsumexp(logs) + np.log(0.002)
+    assert posterior.log_evidence["m"] == pytest.approx(evidence, abs=0.3)
+
+
+def test_a_hierarchy_far_in_the_tail_of_its_prior():
+    priors = {"shared": {"mu": stats.norm(0, 10)}, "per_person": {"own": lambda mu: stats.norm(mu)}}
+    readings = np.random.default_rng(0).normal(50, 2**0.5, (10, 1))
+    posterior = study_of(lambda own: own, 1, 1, **priors).analyze(records_of(readings))
+    assert posterior.mean("mu") == pytest.approx(readings.sum() / 2 / 5.01, abs=0.1)
