@@ -61,7 +61,7 @@ def visit(context: Context, served: Served, resuming: Bearer | None, body: Visit
         "wording": dict(served.flow.wording),
         "availability": availability,
         "pilot": pilot,
-        "recruiter": link.recruiter.name,
+        "recruiter": known.recruiter if known else link.recruiter.name,
         "id": link.id,
         "returning": bool(known),
         "consent": served.consent,

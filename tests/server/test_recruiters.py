@@ -53,7 +53,8 @@ def test_a_sona_id_alone_never_resumes_but_a_resume_link_does(study):
     for guess in ({}, {"resume_key": KEY.upper()}):
         assert study.try_join(parameters=link, **guess).json["error"]["code"] == "id_in_use"
     token = study.context.tokens.owner(study.rows(tables.participants)[0].alias)
-    assert study.post("studies/tiny/visits", {}, token).json["returning"]
+    welcome = study.post("studies/tiny/visits", {}, token).json
+    assert (welcome["returning"], welcome["recruiter"]) == (True, "sona")
     assert (
         study.client.get("/api/v1/participant", headers=bearer(token)).json["trial"]
         == state["trial"]
