@@ -86,7 +86,7 @@ class Continuous:
         self.distribution = distribution
         middle = distribution.median()
         if np.ndim(middle) or not np.isfinite(middle):
-            raise StudyError(f"{self} is not one valid distribution: check its arguments")
+            raise StudyError(f"{self._call()} is not one valid distribution: check its arguments")
 
     @cached_property
     def _quantiles(self) -> Tabulated:
@@ -98,10 +98,21 @@ class Continuous:
     def value(self, z: Array) -> Array:
         return self._quantiles.value(z)
 
-    def __str__(self) -> str:
+    def _call(self) -> str:
         frozen = self.distribution
         given = [*map(_short, frozen.args), *(f"{k}={_short(v)}" for k, v in frozen.kwds.items())]
         return f"{frozen.dist.name}({', '.join(given)})"
+
+    def __str__(self) -> str:
+        """SciPy's arguments are a location and a scale, which readers would take for the ends."""
+        frozen = self.distribution
+        if frozen.dist.name in ("uniform", "loguniform", "reciprocal"):
+            low, high = frozen.support()
+            return f"{'log-' * (frozen.dist.name != 'uniform')}uniform from {low:g} to {high:g}"
+        if frozen.dist.name == "norm":
+            return f"normal with mean {frozen.mean():g} and SD {frozen.std():g}"
+        low, high = frozen.interval(0.95)
+        return f"SciPy's {self._call()}, with 95% from {low:.3g} to {high:.3g}"
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,14 @@ def test_the_fingerprint_follows_the_modules_beside_a_study(tmp_path):
     assert found[0] != found[1]
 
 
+def test_priors_are_described_by_their_ends_and_not_by_scipys_arguments():
+    priors = {"a": stats.uniform(0.5, 0.5), "b": stats.expon(1, 2), "c": stats.norm(1, 2)}
+    text = " ".join(declare(models=[oed.model(lambda a, b, c: 0, shared=priors)]).describe())
+    assert "a (shared) was uniform from 0.5 to 1;" in text
+    assert "b (shared) was SciPy's expon(1, 2), with 95% from 1.05 to 8.38;" in text
+    assert "c (shared) was normal with mean 1 and SD 2." in text
+
+
 def test_a_subset_of_the_models_keeps_the_target_and_the_rules():
     study = oed.load("retention").replace(study_stop=oed.Stop(participants=9))
     pair = study.only(["exponential", "power"]).replace(seed=1)
