@@ -18,7 +18,7 @@ from oed.inferring.planning import LONGEST_PLAN, Assignment, least_used, plan, t
 from oed.inferring.posterior import Posterior
 from oed.inferring.ranking import Ranker, Ranking
 from oed.inferring.smc import Cloud
-from oed.inferring.start import Start, on_grid
+from oed.inferring.start import Start
 from oed.inferring.trials import Answer, History, Record, answer
 from oed.numerics import stream
 
@@ -198,7 +198,7 @@ def _restored(
 ) -> Participant:
     clouds: list[Cloud | None] = []
     for model in study.models:
-        if on_grid(model):
+        if model.parameters.on_grid:
             clouds.append(None)
             continue
         count = particles(study)

@@ -12,6 +12,7 @@ from oed.errors import StudyError
 from oed.numerics import Array, normal_points, stream
 
 Values = dict[str, Any]
+LARGEST_GRID = 1 << 21
 
 
 class Parameters:
@@ -38,6 +39,8 @@ class Parameters:
         self.read = {name: p for name, p in self.shared.items() if stem(name) in taken}
         self.read_rows = [row for row, name in enumerate(self.shared) if name in self.read]
         self.active = self.read | self.personal
+        # Whether one person's posterior is exact.
+        self.on_grid = grid_size(self.active) <= LARGEST_GRID
         self._check(shared, taken)
 
     def _scalars(self, declared: Mapping[str, Any]) -> dict[str, Prior]:

@@ -12,7 +12,6 @@ from oed.declaring.spaces import Searched
 from oed.inferring.channels import Tabulator
 from oed.inferring.information import Scorer
 from oed.inferring.panel import Hypotheses, side_by_side
-from oed.inferring.start import on_grid
 from oed.inferring.trials import Answer, Trials
 from oed.numerics import Array
 
@@ -59,7 +58,11 @@ def grid_scorer(study: Declaration) -> Scorer | None:
 def _tabulate(study: Declaration) -> Scorer | None:
     response = study.response
     simple = isinstance(response, Response) and response.outcomes and len(response.items) == 1
-    if not simple or isinstance(study.space, Searched) or not all(map(on_grid, study.models)):
+    if (
+        not simple
+        or isinstance(study.space, Searched)
+        or not all(m.parameters.on_grid for m in study.models)
+    ):
         return None
     points = int(sum(grid_size(model.parameters.active) for model in study.models))
     shape = len(study.designs), len(study.response_for({}).outcomes), points

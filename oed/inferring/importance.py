@@ -10,7 +10,6 @@ from oed.declaring.parameters import grid_of, values_of
 from oed.inferring.mixture import Mixture
 from oed.inferring.moving import Density
 from oed.inferring.smc import Cloud, absorb, tempering_step
-from oed.inferring.start import on_grid
 from oed.inferring.trials import History, Trials
 from oed.numerics import Array, Generator, effective_size, normal_points
 
@@ -31,7 +30,7 @@ def own_posterior(
     def log_likelihood(u: Array) -> Array:
         return trials.total(model, Draws(values_of(priors, u), u.shape[1:]))
 
-    if on_grid(model):
+    if model.parameters.on_grid:
         u, log_prior = grid_of(priors)
         return Cloud(u, log_prior + log_likelihood(u), exact=True)
     prior = prior or Mixture.standard(len(priors))
@@ -49,7 +48,6 @@ def own_posterior(
         few and effective_size(found.weights) > count * FROM_THE_PRIOR
     ):
         return found
-    first = found
     for _ in range(ROUNDS):
         power = tempering_step(np.zeros_like(found.log_weights), found.log_weights, 1)
         near = found._replace(log_weights=power * found.log_weights)
@@ -60,10 +58,16 @@ def own_posterior(
         return found
     # A posterior that a few Gaussians fit badly is found by particles that move.
     density = Density.whole(lambda u: (prior.log_density(u), log_likelihood(u)))
-    some = np.argsort(first.log_weights == -np.inf, kind="stable")[:FINDING]  # Possible ones first.
-    seed = (int(rng.integers(1 << 62)),)
-    cloud = absorb(Cloud.of(first.z[:, some]), first.log_weights[some], lambda: density, seed)
-    return drawn(count, cloud)
+
+    def moved(count: int) -> Cloud:
+        start, seed = drawn(count), (int(rng.integers(1 << 62)),)
+        if start.log_evidence == -np.inf:
+            return found
+        new = start.log_weights + math.log(count)
+        return absorb(Cloud.of(start.z), new, lambda: density, seed)
+
+    found = drawn(count, moved(FINDING))
+    return found if effective_size(found.weights) > count * FROM_A_FIT / 2 else moved(MEASURING)
 
 
 def around(points: Array, prior: Mixture) -> Mixture:

@@ -1,7 +1,7 @@
 """Metropolis-Hastings moves for a whole cloud of points, [coordinate, point], at once."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +40,17 @@ class Density(NamedTuple):
         return parts, self.combine(parts)
 
 
-def move(z: Array, density: Density, power: float, rng: Generator) -> tuple[Array, bool]:
-    """Moves `z` in place. Returns the new evidence's log likelihood there, and if that was hard."""
+def move(
+    z: Array, density: Density, power: float, rng: Generator, leads: Mapping[int, Mixture] = {}
+) -> tuple[Array, bool]:
+    """Moves `z` in place. Returns the new evidence's log likelihood there, and if that was hard.
+
+    `leads` are further places, for some blocks, that points may jump to.
+    """
     shapes = {
         index: _shape(z[block]) for index, block in enumerate(density.blocks) if len(z[block])
     }
+    shapes |= {index: shapes[index].blended(lead, 0.5) for index, lead in leads.items()}
     batches = math.ceil(z.shape[1] / max(SMALLEST_BATCH, BATCH_NUMBERS // density.width))
     new, most = np.empty(z.shape[1]), 0
     for first in range(batches):

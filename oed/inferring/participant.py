@@ -20,7 +20,7 @@ from oed.inferring.mixture import Mixture
 from oed.inferring.moving import Density
 from oed.inferring.planning import Assignment
 from oed.inferring.smc import Cloud, absorb
-from oed.inferring.start import Start, on_grid
+from oed.inferring.start import Start
 from oed.inferring.trials import Answer, Trials, answer
 from oed.numerics import Array, Generator, normal_points, normalised, safe_log, stream
 
@@ -147,7 +147,7 @@ class Participant:
     def _first_cloud(self, index: int, answers: Sequence[Answer]) -> Cloud:
         model, prior = self.study.models[index], self._start.priors[index]
         log_probability = safe_log(self._start.probabilities[index])
-        if not on_grid(model):
+        if not model.parameters.on_grid:
             count, size = particles(self.study), len(model.parameters.active)
             noise = normal_points(size + 1, count, stream(self.seed, _STARTING, index))
             cloud = Cloud.of(self._prior(index).transform(noise))

@@ -16,7 +16,8 @@ from oed.declaring.models import Draws, Model
 from oed.declaring.parameters import grid_of, grid_size, values_of
 from oed.declaring.priors import Continuous
 from oed.inferring.evidence import Evidence, log_likelihoods, total_log_likelihood
-from oed.inferring.moving import Density
+from oed.inferring.leads import lead_from
+from oed.inferring.moving import Density, move
 from oed.inferring.smc import Cloud, absorb
 from oed.numerics import (
     Array,
@@ -217,6 +218,17 @@ class ModelShares:
 
         _, new = density([person]).at(self.whole.z)[1]
         cloud = absorb(self.whole, new, lambda: density([*earlier, person]), _seed(self))
+        rng, predicted = stream(*_seed(self), 0), cloud.log_evidence - self.log_evidence
+        leads = {
+            index: lead
+            for index, (evidence, block) in enumerate(zip(person, self.blocks, strict=False))
+            if (lead := lead_from(evidence, cloud.z[block], predicted, rng))
+        }
+        if leads and predicted > -np.inf:
+            z, everyone = cloud.resampled(len(new), rng), density([*earlier, person])
+            move(z, everyone, 1, rng, leads)
+            move(z, everyone, 1, rng)
+            cloud = Cloud(z, np.full(len(new), cloud.log_evidence - np.log(len(new))), exact=False)
         return replace(self, whole=cloud, people=self.people + 1)
 
     def explain(self, person: Person, count: int, rng: Generator) -> list[Explained]:

@@ -16,12 +16,7 @@ from oed.inferring.shared import Shared, prior_belief
 from oed.inferring.smc import Cloud
 from oed.numerics import Array, Generator, normal_points, safe_log, stream
 
-LARGEST_GRID = 1 << 21
 FITTED_DRAWS = 4096
-
-
-def on_grid(model: Model) -> bool:
-    return grid_size(model.parameters.active) <= LARGEST_GRID
 
 
 class Start(NamedTuple):
@@ -67,12 +62,12 @@ class Start(NamedTuple):
         for index, model in enumerate(study.models):
             parameters, prior = model.parameters, arrays.get(f"{index}.grid")
             if prior is not None and not (
-                on_grid(model) and len(prior) == grid_size(parameters.read)
+                parameters.on_grid and len(prior) == grid_size(parameters.read)
             ):
                 return None
             if f"{index}.w" in arrays:
                 prior = Mixture(*(arrays[f"{index}.{name}"] for name in "wmc"))
-                if on_grid(model) or prior.means.shape[1] != len(parameters.active):
+                if parameters.on_grid or prior.means.shape[1] != len(parameters.active):
                     return None
             priors.append(prior)
         probabilities = arrays["probabilities"]
@@ -84,7 +79,7 @@ def _prior(model: Model, cloud: Cloud, people: int, rng: Generator) -> Mixture |
     if not (parameters.dependents or (people and parameters.shared_size and cloud.weights.any())):
         return None
     lists = [prior for prior in parameters.shared.values() if isinstance(prior, Listed)]
-    if on_grid(model):
+    if parameters.on_grid:
         index = [prior.index(row) for prior, row in zip(lists, cloud.z, strict=True)]
         cells = np.ravel_multi_index(index, [len(prior.values) for prior in lists])
         weights = np.bincount(cells, cloud.weights, int(grid_size(parameters.read)))

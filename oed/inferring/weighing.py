@@ -20,7 +20,7 @@ from oed.inferring.mixture import Mixture
 from oed.inferring.shared import Person, Shared
 from oed.inferring.shelf import Shelf
 from oed.inferring.smc import Cloud
-from oed.inferring.start import newcomers, on_grid
+from oed.inferring.start import newcomers
 from oed.inferring.trials import History
 from oed.numerics import (
     LOG_ZERO,
@@ -75,7 +75,7 @@ def _guide(belief: Shared, index: int) -> Mixture | None:
     """Where the next person's coordinates lie, with heavy tails in case later people differ."""
     model = belief.study.models[index]
     parameters, cloud = model.parameters, belief.newcomer(index)
-    if not (belief.people and parameters.nested and cloud.weights.any()) or on_grid(model):
+    if not (belief.people and parameters.nested and cloud.weights.any()) or parameters.on_grid:
         return None
     points = newcomers(model, cloud, belief.people, stream(belief.study.seed, belief.people))
     mean, read = points.mean(1), len(parameters.read)

@@ -59,3 +59,24 @@ def test_measuring_the_evidence_again_keeps_the_models_prior_odds():
     twin = oed.model(study.models[0].function, shared=PRIORS, name="twin")
     study = study.replace(models=[*study.models, twin], model_priors={"m": 9, "twin": 1})
     assert study.analyze(RECORDS).models["m"] == pytest.approx(0.9, abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_minoritys_model_is_found_under_vague_priors(seed):
+    vague, rng = stats.norm(0, 100), np.random.default_rng(4)
+    line = oed.model(
+        lambda x, a, b: a + b * x, shared={"a": vague, "b": vague}, noise=0.2, name="l"
+    )
+    flat = oed.model(lambda c: c, shared={"c": vague}, noise=0.2, name="f")
+    study = oed.Study(
+        "s", [line, flat], oed.grid(x=X), oed.Number(), model_scope="person", seed=seed
+    )
+    means = [3 + 0.8 * (X - 0.5) * (person % 5 == 4) for person in range(60)]
+    rows = [
+        (str(person), {"x": x}, y)
+        for person, mean in enumerate(means)
+        for x, y in zip(X, rng.normal(mean, 0.2), strict=True)
+    ]
+    posterior = study.analyze(rows)
+    assert posterior.models["l"] == pytest.approx(13 / 62, abs=0.02)
+    assert posterior.mean("b") == pytest.approx(0.8, abs=0.15)
