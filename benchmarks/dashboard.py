@@ -10,6 +10,7 @@ import random
 import tempfile
 import time
 import tracemalloc
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -52,7 +53,7 @@ PAGES = {
 }
 
 
-def records(people):
+def records(people: int) -> Iterator[oed.Record]:
     rng = random.Random(0)
     for person in range(people):
         threshold = rng.gauss(0, 1)
@@ -62,10 +63,11 @@ def records(people):
             yield oed.Record(f"p{person}", {"x": x}, "yes" if rng.random() < chance else "no")
 
 
-def filled(path, url, people):
+def filled(path: Path, url: str, people: int) -> Site:
     site, person = Site(path, database_url=url, oed_job_seconds=3600), tables.participants
     with site.db.write() as connection:
-        importing.add(connection, studies.named(connection, "large", False), list(records(people)))
+        study = studies.status(connection, site.context.studies["large"].id())
+        importing.add(connection, study, list(records(people)))
         for number in range(3):
             third = person.update().where(person.c.id % 3 == number)
             connection.execute(third.values(recruiter="direct", parameters={"site": f"s{number}"}))
@@ -83,7 +85,7 @@ def filled(path, url, people):
     return site
 
 
-def seconds(site, path):
+def seconds(site: Site, path: str) -> float:
     """To fetch a path, keeping none of it."""
     began = time.perf_counter()
     with site.client.get(path, headers=site.admin) as reply:
@@ -93,7 +95,7 @@ def seconds(site, path):
     return time.perf_counter() - began
 
 
-def peak_megabytes(site, path):
+def peak_megabytes(site: Site, path: str) -> float:
     tracemalloc.start()
     seconds(site, path)
     peak = tracemalloc.get_traced_memory()[1]
@@ -101,16 +103,16 @@ def peak_megabytes(site, path):
     return peak / 1e6
 
 
-def row(name, unit, small, large):
+def row(name: str, unit: str, small: float, large: float) -> None:
     print(f"{name:32} {small:9.2f} {large:9.2f} {unit:3} {large / small:7.2f}x")
 
 
-def compare_page(sites, name, path):
+def compare_page(sites: list[Site], name: str, path: str) -> None:
     rounds = [[seconds(site, path) for site in sites] for _ in range(41)]
     row(name, "ms", *(1000 * min(times) for times in zip(*rounds, strict=True)))
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=10_000)
     parser.add_argument("--postgres", action="store_true", help="instead of SQLite")

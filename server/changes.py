@@ -3,9 +3,9 @@
 from itertools import pairwise
 from typing import Any
 
+from oed.wording import count
 from server.reading import Reading
 from server.store import log
-from server.wording import count
 
 Change = tuple[float, str]  # When, and what.
 

@@ -8,6 +8,7 @@ from typing import Any
 from oed.charts.style import model_colour
 from oed.charts.summary import design_label
 from oed.table import cell
+from oed.wording import count
 
 
 def percent(probability: float) -> str:
@@ -25,10 +26,6 @@ def number(value: float) -> str:
 
 def nats(value: float) -> str:
     return number(value) if value >= 0.0001 else "<0.0001"
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
 def duration(seconds: float) -> str:

@@ -3,9 +3,10 @@
 import time
 from typing import Any, NamedTuple
 
+from oed.wording import count
 from server.reading import Reading
 from server.store import jobs, overviews
-from server.wording import ago, count, duration
+from server.wording import ago, duration
 
 LATE_SECONDS = 20
 RECENT_SECONDS = 600

@@ -6,12 +6,12 @@ from flask import Blueprint, abort, g, redirect, request, session, url_for
 from sqlalchemy import Connection
 from werkzeug.wrappers import Response
 
+from oed.wording import count
 from server import limits, quality
 from server.context import current
 from server.dashboard import scope
 from server.reading import Reading, has_estimates
 from server.store import log, participants, roster
-from server.wording import count
 
 PAGE = 50
 # Flags come from a person's trials, and reading everyone's would hold up participants' requests.

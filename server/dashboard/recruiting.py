@@ -7,13 +7,13 @@ from flask.typing import ResponseReturnValue
 
 from oed.errors import OedError
 from oed.flow import Prolific, Sona
+from oed.wording import count
 from server import bots
 from server.context import current
 from server.dashboard import scope
 from server.exports import bonus
 from server.recruiters import AnyRecruiter
 from server.store import log, roster
-from server.wording import count
 
 BOTS = 60
 MOST_PLACES = 10_000_000
