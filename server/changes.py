@@ -13,14 +13,15 @@ Change = tuple[float, str]  # When, and what.
 def edits(now: Reading) -> list[Change]:
     """Oldest first."""
     versions = log.file_versions(now.connection, now.id)
-    return [
-        (
-            new.created_at,
-            f"The study's file was edited after {count(new.responses, 'response')} "
-            f"(version {new.fingerprint[:8]}){_differences(old.declaration, new.declaration)}.",
-        )
-        for old, new in pairwise(versions)
-    ]
+    return [(new.created_at, _edit(old, new)) for old, new in pairwise(versions)]
+
+
+def _edit(old: Any, new: Any) -> str:
+    after = f"after {count(new.responses, 'response')}"
+    if old.fingerprint.partition(".")[0] == new.fingerprint.partition(".")[0]:
+        return f"oed's methods were updated {after}, and the results computed again."
+    differences = _differences(old.declaration, new.declaration)
+    return f"The study's file was edited {after} (version {new.fingerprint[:8]}){differences}."
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> str:

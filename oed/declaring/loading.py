@@ -12,6 +12,8 @@ from oed.errors import OedError, StudyError
 from oed.study import Study
 from oed.wording import did_you_mean
 
+# Raised with every change to the numbers that the engine gives, so that servers compute them again.
+METHODS = 2
 BUILT_IN = Path(__file__).parent.parent / "studies"
 _NOT_PYTHON = (".csv", ".tsv", ".xlsx", ".json", ".html", ".ipynb")
 
@@ -29,7 +31,7 @@ def load(source: str | Path) -> Study:
     _keep_borrowed_media(study, path.parent)
     texts = [file.read_bytes().splitlines() for file in files]
     study.source = path
-    study.fingerprint = hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
+    study.fingerprint = f"{hashlib.sha256(repr(texts).encode()).hexdigest()[:16]}.{METHODS}"
     if study.presenter is not None and not study.presenter.is_file():
         raise StudyError(f"{path.name}: the presenter {study.presenter} does not exist")
     return study

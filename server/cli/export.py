@@ -42,8 +42,8 @@ def export(source: str, what: str | None, path: Path | None, pilot: bool, ids: b
     with existing_database() as db, read(db, inputs.study(source), pilot) as now:
         if now.status.fingerprint != now.study.fingerprint and what in ("everything", "report"):
             raise click.ClickException(
-                "The study's file has changed since it was served, so the methods would not match "
-                "the results. Serve the new version first, or export the trials."
+                "The study's file or oed has changed since it was served, so the methods would not "
+                "match the results. Serve the new version first, or export the trials."
             )
         if not now.settled and what not in ("trials", "codebook"):
             output.note("The worker is behind: estimates and figures lack the latest changes.")

@@ -91,7 +91,9 @@ def trial_columns(reading: Reading, identified: bool) -> list[Column]:
         ),
         Column("snapshot", "The posterior that it came from.", lambda line: line.trial.snapshot_id),
         Column(
-            "fingerprint", "The version of the study's file.", lambda line: line.trial.fingerprint
+            "fingerprint",
+            "The version of the study's file and, after a dot, of oed's methods.",
+            lambda line: line.trial.fingerprint,
         ),
         Column(
             "shown_at", "When it was handed out (UTC).", lambda line: iso_time(line.trial.shown_at)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from oed.declaring import loading
 from oed.errors import StudyError
 from server.store import tables
 
@@ -22,6 +23,21 @@ def test_a_changed_model_recomputes_from_the_stored_responses(site, database_url
     assert new.summary()["responses_used"] == 1, "a worker with the old file publishes nothing"
     new.catch_up()
     assert new.summary()["responses_used"] == 2
+
+
+def test_new_methods_recompute_a_finished_study_and_are_not_called_an_edit(site, monkeypatch):
+    old = site()
+    old.answer(old.join("p1"), "H")
+    old.catch_up()
+    monkeypatch.setattr(loading, "METHODS", loading.METHODS + 1)
+    new = site()
+    latest = [row for row in new.rows(tables.snapshots) if row.study_id == 1][-1]
+    assert (latest.responses, latest.fingerprint[-2:]) == (1, f".{loading.METHODS}")
+    report = new.client.get(
+        "/dashboard/studies/sequence/export?what=report", headers=new.admin
+    ).text
+    assert "methods were updated after 1 response" in report
+    assert "was edited" not in report
 
 
 def test_someone_midway_carries_on_under_the_edited_model(site, write_study):
