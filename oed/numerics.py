@@ -1,12 +1,14 @@
 """Small array helpers. SciPy's versions of the first few cost more to call than to compute."""
 
+import math
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import contextmanager
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 Array = NDArray[Any]
 Generator = np.random.Generator
@@ -20,6 +22,20 @@ LOG_ZERO = -1e30
 def stream(*keys: int) -> Generator:
     """Random numbers that depend on the keys alone, never on what was drawn before."""
     return np.random.default_rng((len(keys), *keys))
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For many small matrix products, on which BLAS's threads only wait for each other."""
+    with _thread_pools().limit(limits=1):
+        yield
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def logsumexp(values: Array, axis: int = -1) -> Array:
@@ -59,6 +75,18 @@ def systematic(weights: Array, count: int, offset: float) -> Array:
     edges = weights.cumsum(dtype=np.float64)
     points = (np.arange(count) + offset) * (edges[-1] / count)
     return edges[:-1].searchsorted(points, side="right")
+
+
+def along_a_curve(points: Array, weights: Array) -> Array:
+    """An order that keeps neighbours together, so that evenly spaced picks are stratified."""
+    if len(points) == 1:
+        return points[0].argsort()
+    offsets = points - (points @ weights)[:, None]
+    bits = math.ceil(12 / len(points))
+    cells = ndtr(offsets / np.sqrt(offsets**2 @ weights + 1e-30)[:, None]) * ((1 << bits) - 1e-6)
+    # The cells' bits, interleaved from the highest, read as a Gray code.
+    digits = cells.astype(np.int16) >> np.arange(bits, dtype=np.int16)[::-1, None, None] & 1
+    return np.lexsort(np.bitwise_xor.accumulate(digits.reshape(-1, len(weights)))[::-1])
 
 
 def quantiles(values: Array, weights: Array, levels: Any) -> Array:

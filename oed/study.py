@@ -1,6 +1,7 @@
 """A study, and everything that can be asked of it."""
 
 import secrets
+import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -136,6 +137,8 @@ class Study(Declaration):
         found, _ = mixes.worth(
             ranker, self.designs.like(list(counts)), np.array([*counts.values()])
         )
+        if found.lower_bound[0]:
+            warnings.warn("this is a lower bound: raise the study's `effort`", stacklevel=2)
         return float(found.eig[0])
 
     def gains(

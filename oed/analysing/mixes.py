@@ -43,12 +43,15 @@ class _Mixer:
             once = [one_persons_gain(c._replace(p=c.p.copy()), panel) for c in self._channels]
             self._personal = own, np.concatenate(once)
 
-    def __call__(self, mix: Array) -> Estimate:
+    def __call__(self, mix: Array, marked: bool = True) -> Estimate:
+        """Without `marked`, the second pass that finds some lower bounds is saved."""
         groups = [(channel, int(n)) for channel, n in zip(self._channels, mix, strict=True) if n]
         gain, summed = self._estimator.together(groups, self._panel, self._sampler)
         understated = np.array([any(channel.understated for channel, _ in groups)])
         exact = summed and all(channel.exact for channel, _ in groups)
-        found = self._estimator.judged(gain, understated, exact, self._panel)
+        panels = self._panel.whole if marked else []
+        wholes = [self._estimator.together(groups, whole, self._sampler)[0] for whole in panels]
+        found = self._estimator.judged(gain, wholes, understated, exact, self._panel)
         return found.plus(*self._personal, mix) if self._personal else found
 
 
@@ -85,7 +88,7 @@ def best_mix(ranker: Ranker) -> Mix:
 def _exchanged(ranker: Ranker, designs: Designs, mix: Array, rival: Array) -> Array:
     """The mix after moving people between designs, in ever smaller steps, while that helps."""
     mixer = _Mixer(ranker, designs, ranker.sampler(0, 0, len(designs) ** 2))
-    score = cache(lambda *counts: mixer(np.array(counts)).eig[0])
+    score = cache(lambda *counts: mixer(np.array(counts), marked=False).eig[0])
     step, unit = max(1, ranker.participants // 8), np.eye(len(mix), dtype=int)
     for _ in range(MOST_EXCHANGES):
         options = [rival] + [

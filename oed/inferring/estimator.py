@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,8 @@ BUDGET = 1e8
 MOST_PARTICIPANTS = 100_000
 # A gain below this is what rounding leaves of none.
 ROUNDING = 1e-14
+# Responses must leave so many sampled hypotheses in play for a nuisance to be integrated out.
+FEWEST_LEFT = 50
 
 
 class Estimate(NamedTuple):
@@ -127,21 +129,20 @@ class Estimator:
     ) -> list[Estimate]:
         """What each number of people tell about the panel's target, the largest number first."""
         tabulator = self.tabulator(sampler, panel, sizes[0])
-        gains, exact, done = np.empty((len(sizes), len(index))), True, 0
+        asked = [(panel, people) for people in sizes] + [(whole, sizes[0]) for whole in panel.whole]
+        gains, exact, done = np.empty((len(asked), len(index))), True, 0
         understated = np.zeros(len(index), dtype=bool)
         for positions, found in _pieces(tabulator, designs, index):
-            for row, people in zip(gains, sizes, strict=True):
+            for row, (about, people) in zip(gains, asked, strict=True):
                 if isinstance(found, SampledOutcomes) and (people == 1 or not self.weighting):
-                    row[positions], understated[positions] = tabulator.simulated_gains(
-                        found, people
-                    )
-                    exact = False
+                    simulated = tabulator.simulated_gains(replace(found, panel=about), people)
+                    (row[positions], understated[positions]), exact = simulated, False
                     continue
                 channel = tabulator.channel(found)
-                if people == 1:  # Last, because it takes the channel over.
-                    row[positions], summed = one_persons_gain(channel, panel), True
+                if people == 1:  # About everything, this takes the channel over; so it is last.
+                    row[positions], summed = one_persons_gain(channel, about), True
                 else:
-                    row[positions], summed = self.together([(channel, people)], panel, sampler)
+                    row[positions], summed = self.together([(channel, people)], about, sampler)
                 exact &= summed and channel.exact
                 understated[positions] = channel.understated
             done += len(positions)
@@ -149,14 +150,26 @@ class Estimator:
                 progress(done / len(index))
         quadratic = not (exact and (panel.fixed or sizes[0] == 1))
         return [
-            self.judged(row, understated, exact, panel)._replace(quadratic=quadratic)
-            for row in gains
+            self.judged(row, gains[len(sizes) :], understated, exact, panel)._replace(
+                quadratic=quadratic
+            )
+            for row in gains[: len(sizes)]
         ]
 
-    def judged(self, gains: Array, understated: Array, summed: bool, panel: Panel) -> Estimate:
+    def judged(
+        self,
+        gains: Array,
+        of_whole: Sequence[Array] | Array,
+        understated: Array,
+        summed: bool,
+        panel: Panel,
+    ) -> Estimate:
         """The gains, with what the panel's own draws mean for their accuracy."""
-        if not (panel.exact or panel.fixed or self.study.learn == {"model"} or self.weighting):
-            understated = understated | (gains > panel.target.ceiling(len(panel)))
+        if not (panel.exact or panel.fixed or self.weighting):
+            if self.study.learn != {"model"}:
+                understated = understated | (gains > panel.target.ceiling(len(panel)))
+            for whole in of_whole:
+                understated = understated | (whole > math.log(len(panel) / FEWEST_LEFT))
         gains = np.where(gains < ROUNDING, 0, gains)
         return Estimate(gains, understated, summed and panel.exact and not self._noisy)
 

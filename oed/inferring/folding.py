@@ -20,7 +20,7 @@ from oed.inferring.shared import OneModel, Person, Shared, prior_belief
 from oed.inferring.shelf import Kept, Shelf
 from oed.inferring.trials import History, Record, Trials
 from oed.inferring.weighing import Weigher
-from oed.numerics import Array, stream, systematic
+from oed.numerics import Array, one_thread, stream, systematic
 
 # People with the same answers take turns with this many sets of draws, so that their Monte Carlo
 # errors average out instead of adding up.
@@ -65,6 +65,7 @@ class Folding:
             p.active for p in parameters
         )
 
+    @one_thread()
     def catch_up(self, records: Sequence[Record], progress: Callable[[float], None] | None) -> None:
         wanted = self.histories.of(records)
         same = common_length([step[:2] for step in self.steps], wanted)

@@ -1,7 +1,7 @@
 """A panel: the weighted hypotheses against which designs are scored."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from oed.declaring.declaration import Declaration
 from oed.declaring.models import Draws, Model
 from oed.declaring.parameters import Values
-from oed.inferring.target import Target, halves_of, target_of
+from oed.inferring.target import SampledTarget, Target, halves_of, target_of
 from oed.inferring.trials import Trials
 from oed.numerics import Array, logsumexp, normalised, safe_log
 
@@ -54,6 +54,11 @@ class Panel:
     def size(self) -> int:
         """How many predictions one design needs."""
         return sum(part.draws.size for part in self.parts)
+
+    @property
+    def whole(self) -> list["Panel"]:
+        """The same with everything as the target, if a sampled nuisance is integrated out."""
+        return [replace(self, target=Target())] if isinstance(self.target, SampledTarget) else []
 
     def __len__(self) -> int:
         return len(self.log_weights)

@@ -139,7 +139,8 @@ class OneModel:
             if cloud.exact and cloud.z.shape[1] <= count:
                 z, weights = cloud.z, cloud.weights[:, None]
             else:
-                z, weights = cloud.resampled(count, rng), np.array(1 / count)
+                rows = evidence.model.parameters.read_rows or [0]
+                z, weights = cloud.stratified(count, rows, rng), np.array(1 / count)
             u, logs = evidence.joint(z)
             found.append(Explained(z, u, normalised(logs) * weights * (probability + 1e-300)))
         return found

@@ -10,7 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from oed.inferring.moving import Density, layered_shape, move, storable
-from oed.numerics import Array, Generator, effective_size, logsumexp, normalised, stream, systematic
+from oed.numerics import (
+    Array,
+    Generator,
+    along_a_curve,
+    effective_size,
+    logsumexp,
+    normalised,
+    stream,
+    systematic,
+)
 
 # Resample below this share of effective particles. One step never goes below the next, or below
 # the first once moving has proved hard.
@@ -41,6 +50,12 @@ class Cloud(NamedTuple):
     def resampled(self, count: int, rng: Generator) -> Array:
         """Equally weighted points."""
         return self.z[:, systematic(self.weights, count, rng.random())]
+
+    def stratified(self, count: int, rows: list[int], rng: Generator) -> Array:
+        """The same, spread evenly over these coordinates."""
+        weights = self.weights
+        order = along_a_curve(self.z[rows], weights)
+        return self.z[:, order[systematic(weights[order], count, rng.random())]]
 
 
 def absorb(

@@ -9,7 +9,6 @@ import zlib
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtr
 
 from oed.declaring.declaration import Declaration
 from oed.declaring.models import Model
@@ -29,10 +28,9 @@ from oed.numerics import (
     logsumexp,
     normal_points,
     stream,
-    systematic,
 )
 
-KEPT_DRAWS = 256
+KEPT_DRAWS, UNGUIDED_DRAWS = 256, 128
 # For a model that reads shared values: how many draws may be used, the shared points at which fewer
 # are tried, and the nats by which their error may vary between those.
 DRAW_COUNTS, TRIED_POINTS, TOLERANCE = (8, 16, 32, 64, 128, 256, 512), 16, 0.02
@@ -46,6 +44,7 @@ class Weigher:
     def __init__(self, belief: Shared, shelf: Shelf) -> None:
         self._study, self._people, self._shelf = belief.study, belief.people, shelf
         self._guides = [_guide(belief, index) for index in range(len(self._study.models))]
+        self._tried = [_tried(belief, index) for index in range(len(self._study.models))]
         self._weighed: dict[History, dict[int, Person]] = {}
 
     def person(self, history: History, variant: int) -> Person:
@@ -61,9 +60,11 @@ class Weigher:
     def weigh(self, history: History, variant: int) -> Person:
         study, person = self._study, []
         rng = stream(study.seed, self._people, zlib.crc32(repr(history).encode()), variant)
-        for model, guide in zip(study.models, self._guides, strict=True):
-            make = _for_any_shared_value if model.parameters.read else _with_likelihood
-            found = make(study, model, history, guide, rng)
+        for model, guide, tried in zip(study.models, self._guides, self._tried, strict=True):
+            if model.parameters.read:
+                found = _for_any_shared_value(study, model, history, guide, tried, rng)
+            else:
+                found = _with_likelihood(study, model, history, guide, rng)
             slope = None if found.slope is None else self._shelf.put(np.asarray(found.slope))
             person.append(
                 replace(found, draws=self._shelf.put(np.asarray(found.draws)), slope=slope)
@@ -78,15 +79,25 @@ def _guide(belief: Shared, index: int) -> Mixture | None:
     if not (belief.people and parameters.nested and cloud.weights.any()) or parameters.on_grid:
         return None
     points = newcomers(model, cloud, belief.people, stream(belief.study.seed, belief.people))
-    mean, read = points.mean(1), len(parameters.read)
-    offsets = points - mean[:, None]
-    widest = 1 / (offsets[:read].std(1, keepdims=True) + 1e-12)
-    offsets[:read] *= np.minimum(math.sqrt(belief.people / GUIDING_PEOPLE), widest).clip(1)
-    covariance = offsets @ offsets.T / offsets.shape[1] + 1e-12 * np.eye(len(mean))
+    read = slice(len(parameters.read))
+    points[read] = _widened(points[read], belief.people)
+    mean, covariance = points.mean(1), np.cov(points) + 1e-12 * np.eye(len(points))
     guide = Mixture(
         np.array([0.9, 0.1]), np.array([mean] * 2), np.array([covariance, 6 * covariance])
     )
     return guide if parameters.read else guide.blended(Mixture.standard(len(points)), 0.05)
+
+
+def _tried(belief: Shared, index: int) -> Array:
+    """Shared points that span what the posterior may yet become."""
+    points = belief.cloud(index).resampled(TRIED_POINTS, stream(belief.study.seed, belief.people))
+    return _widened(points, belief.people)
+
+
+def _widened(points: Array, people: int) -> Array:
+    """To the uncertainty of few people, but no further than the prior's."""
+    mean, widest = points.mean(1, keepdims=True), 1 / (points.std(1, keepdims=True) + 1e-12)
+    return mean + (points - mean) * np.minimum(math.sqrt(people / GUIDING_PEOPLE), widest).clip(1)
 
 
 def _guided(
@@ -106,12 +117,11 @@ def _with_likelihood(
     parameters, (cloud, guide) = model.parameters, _guided(study, model, history, guide, rng)
     if not parameters.personal:
         return Evidence(study, model, history, np.zeros((1, 1)), cloud.log_evidence)
-    names, weights = list(parameters.personal), cloud.weights
+    names = list(parameters.personal)
     rows = [names.index(name) for name in parameters.populations | parameters.dependents] or [0]
-    order = _along_a_curve(cloud.z[rows], weights)
-    kept = order[systematic(weights[order], KEPT_DRAWS, rng.random())]
+    u = cloud.stratified(KEPT_DRAWS, rows, rng)
     # Either half is as evenly spread as the whole, and in a plane one half is plenty.
-    u = cloud.z[:, rng.permutation(kept.reshape(-1, 2).T).ravel()]
+    u = np.hstack([u[:, first::2] for first in rng.permutation(2)])
     enough = KEPT_DRAWS // 2 if len(rows) <= 2 else KEPT_DRAWS
     log_weights = np.zeros(KEPT_DRAWS)
     if guide:
@@ -120,20 +130,13 @@ def _with_likelihood(
     return Evidence(study, model, history, draws, cloud.log_evidence, enough=enough)
 
 
-def _along_a_curve(points: Array, weights: Array) -> Array:
-    """An order that keeps neighbours together, so that evenly spaced picks are stratified."""
-    if len(points) == 1:
-        return points[0].argsort()
-    offsets = points - (points @ weights)[:, None]
-    bits = math.ceil(12 / len(points))
-    cells = ndtr(offsets / np.sqrt(offsets**2 @ weights + 1e-30)[:, None]) * ((1 << bits) - 1e-6)
-    # The cells' bits, interleaved from the highest, read as a Gray code.
-    digits = cells.astype(np.int16) >> np.arange(bits, dtype=np.int16)[::-1, None, None] & 1
-    return np.lexsort(np.bitwise_xor.accumulate(digits.reshape(-1, len(weights)))[::-1])
-
-
 def _for_any_shared_value(
-    study: Declaration, model: Model, history: History, guide: Mixture | None, rng: Generator
+    study: Declaration,
+    model: Model,
+    history: History,
+    guide: Mixture | None,
+    tried: Array,
+    rng: Generator,
 ) -> Evidence:
     """For a model that reads shared values, whose likelihood is computed anew for each."""
     parameters = model.parameters
@@ -152,17 +155,21 @@ def _for_any_shared_value(
     u = proposal.transform(normal_points(len(u) + 1, DRAW_COUNTS[-1], rng))
     draws = np.vstack([u - slope @ centre, -proposal.log_density(u)], dtype=np.float32)
     level = -len(u) * math.log(math.tau) / 2
-    evidence = Evidence(study, model, history, draws, level, slope, KEPT_DRAWS)
-    return evidence if parameters.hierarchical else _with_fewest_draws(evidence, read)
+    tried = tried.copy()
+    tried[parameters.read_rows] = read[:, :TRIED_POINTS]
+    # With no guide, a hierarchy's points are anywhere in its prior, and no count would do.
+    most = UNGUIDED_DRAWS if parameters.hierarchical and not guide else DRAW_COUNTS[-1]
+    return _with_fewest_draws(Evidence(study, model, history, draws, level, slope), tried, most)
 
 
-def _with_fewest_draws(evidence: Evidence, read: Array) -> Evidence:
+def _with_fewest_draws(evidence: Evidence, tried: Array, most: int) -> Evidence:
     """The likelihood is computed for every draw and shared point, so few draws save much."""
-    logs = evidence.joint(read[:, :TRIED_POINTS])[1]
+    logs = evidence.joint(tried)[1]
     whole = logsumexp(logs).clip(LOG_ZERO)
     for count in DRAW_COUNTS:
         short = whole - logsumexp(logs[:, :count]).clip(LOG_ZERO)
-        if short.std() < TOLERANCE and short.mean() < math.log(DRAW_COUNTS[-1] / count) + 1:
+        short -= math.log(DRAW_COUNTS[-1] / count)
+        if count == most or (short.std() < TOLERANCE and short.mean() < 1):
             break
-    shortfall = float(short.mean()) - math.log(DRAW_COUNTS[-1] / count)
+    shortfall = float(short.mean()) if short.std() < TOLERANCE else 0
     return replace(evidence, enough=count, shortfall=shortfall)

@@ -276,6 +276,18 @@ def test_a_response_that_only_reveals_the_nuisance_is_worth_nothing():
     assert {study.participant(seed).ask()["x"] for seed in range(5)} == {0}
 
 
+def test_a_vague_nuisance_that_the_draws_cannot_integrate_out_is_marked():
+    def study(sd):
+        priors = {"a": stats.norm(0, sd), "b": stats.norm()}
+        model = oed.model(lambda x, a, b: a + b * x, shared=priors, noise=1, name="m")
+        return oed.Study("s", [model], oed.grid(x=[-1, 1]), oed.Number(), learn="b", effort=0.1)
+
+    assert "lower_bound" not in study(0.5).rank()[0]
+    assert study(1000).rank()[0]["lower_bound"]
+    with pytest.warns(UserWarning, match="lower bound"):
+        study(1000).worth([{"x": -1}, {"x": 1}])
+
+
 def test_more_people_teach_more_when_the_noise_is_tiny():
     model = oed.model(lambda x, b: b * x, shared={"b": stats.norm()}, noise=1, name="m")
     study = oed.Study("s", [model], oed.grid(x=[20, 1000]), oed.Number(), effort=0.25)
