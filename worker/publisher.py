@@ -49,10 +49,9 @@ class Publisher:
                 if self._redis:
                     shares.gather(self._redis, self._study, self._progress)
                 self._learner = Learner(self._study)
-            self._latest = (
-                row.revision,
-                self._learner.update(self._ledger.records, pending, progress=self._progress),
-            )
+            self._latest = None  # It would keep an erased person's draws from being overwritten.
+            update = self._learner.update(self._ledger.records, pending, progress=self._progress)
+            self._latest = row.revision, update
         update = self._latest[1]
         if row.behind:
             with suppress(snapshots.Superseded):

@@ -9,27 +9,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from oed.declaring.declaration import Declaration
-from oed.declaring.models import Draws
 from oed.inferring.evidence import log_likelihoods
 from oed.inferring.histories import Histories, common_length
-from oed.inferring.residuals import NO_RESIDUALS, Residuals
-from oed.inferring.shared import OneModel, Person, Shared, prior_belief
+from oed.inferring.review import Reviewer
+from oed.inferring.shared import Person, Shared, prior_belief
 from oed.inferring.shelf import Kept, Shelf
-from oed.inferring.trials import History, Record, Trials
+from oed.inferring.trials import History, Record
 from oed.inferring.weighing import Weigher
-from oed.numerics import Array, one_thread, stream, systematic
+from oed.numerics import one_thread
 
 # People with the same answers take turns with this many sets of draws, so that their Monte Carlo
 # errors average out instead of adding up.
 VARIANTS = 32
-# The first people were weighed with little to go by, so it is done again at these counts.
+# Draws get a new guide whenever the count of people doubles. The first people were weighed with
+# little to go by, so at these counts they are weighed again.
 WEIGHED_AGAIN = (4, 16)
-# The points and draws that stand for a person's posterior when their answers are reviewed.
-SHARED_POINTS, DRAWS = 16, 32
-_EXPLAINING = 1
 
 
 class Step(NamedTuple):
@@ -50,20 +45,15 @@ class Step(NamedTuple):
 class Folding:
     def __init__(self, study: Declaration) -> None:
         self.study = study
-        self.residuals = Residuals(study)
         self.steps: list[Step] = []
         self.belief = prior_belief(study)
         self.histories = Histories(study)
         self._shelf = Shelf()
+        self.reviewer = Reviewer(study, self._shelf)
         self._weigher = Weigher(self.belief, self._shelf)
         self._checkpoints = {0: (self.belief, self._weigher)}
         self._seen = Counter[History]()
-        self._fixed_residuals: dict[History, Sequence[Kept]] = {}
-        parameters = [model.parameters for model in study.models]
-        self._varied = any(p.nested for p in parameters)
-        self._parameter_free = study.model_scope == "shared" and not any(
-            p.active for p in parameters
-        )
+        self._varied = any(model.parameters.nested for model in study.models)
 
     @one_thread()
     def catch_up(self, records: Sequence[Record], progress: Callable[[float], None] | None) -> None:
@@ -81,7 +71,8 @@ class Folding:
             self.steps.append(step)
             if step.evidence:
                 earlier.append(step.evidence)
-                if self._varied and len(earlier) >= 4 and len(earlier).bit_count() == 1:
+                doubled = len(earlier) >= WEIGHED_AGAIN[0] and len(earlier).bit_count() == 1
+                if self._varied and doubled:
                     self._weigher = Weigher(self.belief, self._shelf)
                     if len(earlier) in WEIGHED_AGAIN:
                         earlier = self._start_again() or earlier
@@ -99,7 +90,7 @@ class Folding:
             del self._seen[history]
             for weigher in weighers:
                 weigher.forget(history)
-            self._fixed_residuals.pop(history, None)
+            self.reviewer.forget(history)
         self._shelf.wipe()
 
     def _thin_checkpoints(self) -> None:
@@ -117,10 +108,8 @@ class Folding:
         for position, step in enumerate(steps):
             if step.evidence:
                 person = self._weigher.weigh(step.evidence[0].history, VARIANTS + position)
-                belief, steps[position] = (
-                    belief.after(person, earlier),
-                    step._replace(evidence=person),
-                )
+                belief = belief.after(person, earlier)
+                steps[position] = step._replace(evidence=person)
                 earlier.append(person)
         if belief.log_evidence == -math.inf:
             return None
@@ -141,7 +130,7 @@ class Folding:
             if not kept:
                 return Step(name, history, tuple(dropped), None, [], 0, None), before
             belief = before.after(person, earlier)
-        residuals, gain = self._review(person, before, belief)
+        residuals, gain = self.reviewer.review(person, before, belief)
         # Sixteen points for each doubling of the sample.
         drawn = belief.people % (1 << max(0, belief.people.bit_length() - 5)) == 0
         step = Step(
@@ -155,52 +144,3 @@ class Folding:
             (cloud.log_weights + log_likelihoods([evidence], cloud.z)[0]).max() > -math.inf
             for cloud, evidence in zip(clouds, person, strict=True)
         )
-
-    def _review(
-        self, person: Person, before: Shared, after: Shared
-    ) -> tuple[Sequence[Kept], float]:
-        """The person's residuals under each model, and the information that they gave."""
-        study, history = self.study, person[0].history
-        about_models = _divergence(after.probabilities, before.probabilities)
-        if self._parameter_free:
-            if history not in self._fixed_residuals:
-                self._fixed_residuals[history] = [
-                    self._shelf.put(self.residuals.of(m, Draws({}, (1,)), history))
-                    for m in study.models
-                ]
-            return self._fixed_residuals[history], about_models
-        rng = stream(study.seed, _EXPLAINING, after.people)
-        explained = after.explain(person, SHARED_POINTS, rng)
-        shares = np.array([each.weights.sum() for each in explained])
-        followed = range(len(person))
-        if not isinstance(after, OneModel):
-            own = int(systematic(shares, 1, rng.random())[0])
-            followed, shares = range(own, own + 1), np.eye(len(person))[own]
-        residuals: list[Kept] = [NO_RESIDUALS] * len(person)
-        expected_log_likelihood = 0.0
-        for index in followed:
-            model = study.models[index]
-            draws = explained[index].draws(model, DRAWS, rng)
-            residuals[index] = self._shelf.put(self.residuals.of(model, draws, history))
-            if shares[index] > 1e-12:
-                logs = _expected_log_likelihood(person, index, after, draws)
-                expected_log_likelihood += shares[index] * logs
-        if study.learn == study.unknowns:
-            return residuals, expected_log_likelihood - (after.log_evidence - before.log_evidence)
-        measured = study.learn == {"model"} and isinstance(after, OneModel)
-        return residuals, about_models if measured else math.nan
-
-
-def _expected_log_likelihood(person: Person, index: int, after: Shared, draws: Draws) -> float:
-    """Exact over shared parameters, of which one person teaches too little for draws to show."""
-    evidence = person[index]
-    if evidence.model.parameters.personal or not isinstance(after, OneModel):
-        return float(Trials(evidence.study, evidence.history).total(evidence.model, draws).mean())
-    weights = after.cloud(index).weights
-    logs = log_likelihoods([evidence], after.cloud(index).z)[0]
-    return float(weights[weights > 0] @ logs[weights > 0])
-
-
-def _divergence(after: Array, before: Array) -> float:
-    kept = (after > 0) & (before > 0)
-    return float(after[kept] @ np.log(after[kept] / before[kept]))

@@ -42,7 +42,7 @@ class Posterior(Belief):
         self.study, self.belief = folding.study, folding.belief
         summary = shared_belief(self.belief)
         super().__init__(list(summary.models), self.belief.probabilities, summary._sample)
-        self._cells = list(folding.residuals.cells)
+        self._cells = list(folding.reviewer.residuals.cells)
         self.steps = {step.name: step for step in folding.steps if step.evidence}
         self.skipped = skipped
         self.participants = len(self.steps)
