@@ -1,14 +1,17 @@
 """Running a study's own code, which may never return."""
 
 import ctypes
+import math
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import nullcontext
 from functools import cached_property
-from typing import Generic, TypeVar
+from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
 
 from oed.errors import OedError
 
@@ -55,6 +58,48 @@ class Call(threading.Thread, Generic[T]):
         if self.ident and self.is_alive():
             ident, error = ctypes.c_ulong(self.ident), ctypes.py_object(Interrupted)
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, error)
+
+
+class Lane:
+    """One lasting thread that makes calls in turn.
+
+    At once, they would spend more time passing Python's lock around than computing; and a new
+    thread for each costs a fifth of a trial.
+    """
+
+    def __init__(self, deadline: float) -> None:
+        self._deadline, self._began = deadline, math.inf
+        self._waiting = SimpleQueue[tuple[Future[Any], Callable[[], Any]]]()
+        self.thread = Call(self._serve)
+
+    @property
+    def seconds(self) -> float:
+        """How long the current call has run; below zero if there is none."""
+        return time.monotonic() - self._began
+
+    def call(self, function: Callable[[], T]) -> Future[T] | None:
+        """None if it did not begin, or then did not end, within the deadline."""
+        if self.seconds > self._deadline:  # Waiting behind a call that hangs would help nobody.
+            return None
+        future = Future[T]()
+        self._waiting.put((future, function))
+        if not wait([future], self._deadline).done:
+            if future.cancel():
+                return None
+            wait([future], self._deadline - max(self.seconds, 0))
+        return future if future.done() else None
+
+    def _serve(self) -> None:
+        while True:
+            future, function = self._waiting.get()
+            self._began = time.monotonic()
+            try:
+                if future.set_running_or_notify_cancel():
+                    future.set_result(function())
+            except (Exception, SystemExit) as error:
+                future.set_exception(error)
+            self._began = math.inf
+            del future, function  # They hold a person's answers.
 
 
 def explain(error: BaseException) -> str:

@@ -56,27 +56,28 @@ class Tabulated:
     """A quantile function, linear between evenly spaced coordinates."""
 
     def __init__(self, table: Array) -> None:
-        self.table, self._step = table, 2 * _REACH / (len(table) - 1)
-        self._rises = np.append(np.diff(table), 0)
+        self.table, self._knots = table, np.linspace(-_REACH, _REACH, len(table))
+        self._step = 2 * _REACH / (len(table) - 1)
+        # Each piece as a line, with a flat one at either end.
+        self._slopes = np.diff(table, prepend=table[0], append=table[-1]) / self._step
+        self._levels = np.append(table[0], table - self._slopes[1:] * self._knots)
         # Below and above these two coordinates it is flat.
         first, last = np.count_nonzero(table == table[0]) - 1, np.count_nonzero(table < table[-1])
         self.rising = first * self._step - _REACH, last * self._step - _REACH
 
-    def _place(self, z: Array) -> Array:
-        return np.minimum(np.maximum((z + _REACH) / self._step, 0), len(self.table) - 1)
+    def _piece(self, z: Array) -> Array:
+        return (z * (1 / self._step) + (_REACH / self._step + 1)).astype(np.intp)
 
     def value(self, z: Array) -> Array:
-        place = self._place(z)
-        knot = place.astype(np.intp)
-        return self.table[knot] + (place - knot) * self._rises[knot]
+        piece = self._piece(z)
+        return self._levels.take(piece, mode="clip") + self._slopes.take(piece, mode="clip") * z
 
     def slope(self, z: Array) -> Array:
-        return self._rises[self._place(z).astype(np.intp)] / self._step
+        return self._slopes.take(self._piece(z), mode="clip")
 
     def coordinate(self, values: Array) -> Array:
         first, last = self.rising
-        found = np.interp(values, self.table, np.linspace(-_REACH, _REACH, len(self.table)))
-        return found.clip(first - 0.3, last + 0.3)
+        return np.interp(values, self.table, self._knots).clip(first - 0.3, last + 0.3)
 
 
 class Continuous:

@@ -1,5 +1,6 @@
 """The design with the highest EIG for one person."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -105,31 +106,42 @@ class Chooser:
         each = [joint[start:end] for start, end in zip([0, *ends], ends, strict=False)]
         return each, np.array([weights.sum() for weights in each])
 
-    def _tabulator(self, size: float) -> Tabulator:
-        study, learn = self.study, person_target(self.study)
-        hypotheses = []
+    @cached_property
+    def _hypotheses(self) -> list[Hypotheses]:
+        """For each model, the many that decide."""
+        study, learn, found = self.study, person_target(self.study), []
+        everything = learn >= study.unknowns
         for model, cloud, weights, share in zip(
             study.models, self.clouds, *self._weights, strict=True
         ):
             priors = model.parameters.active
             # Cells of the target need many hypotheses each.
-            wanted = (
-                size
-                * study.effort
-                * (4 if is_binned(learn, priors) else 1 if learn >= study.unknowns else 2)
-            )
-            count = int(wanted * max(share, 0.5 / len(self.clouds))) + 1
-            z, log_weights = cloud.z, None
+            size = DECIDING * (4 if is_binned(learn, priors) else 1 if everything else 2)
+            count = int(size * study.effort * max(share, 0.5 / len(self.clouds))) + 1
+            z, sampled = cloud.z, not cloud.exact
             if len(weights) > count * (4 if cloud.exact else 1):
                 # Sorting stratifies the sample, but cells need two halves that are alike.
-                order = z[0].argsort() if learn >= study.unknowns else np.arange(len(weights))
+                order = z[0].argsort() if everything else np.arange(len(weights))
                 z = z[:, order[systematic(weights[order], count, self._rng.random())]]
-                log_weights = np.full(count, np.log(share / count + 1e-300))
-            sampled = log_weights is not None or not cloud.exact
-            log_weights = np.log(weights + 1e-300) if log_weights is None else log_weights
+                weights, sampled = np.full(count, share / count), True
             values = values_of(priors, z)
-            hypotheses.append(
-                Hypotheses(Draws(values, log_weights.shape), log_weights, values, sampled)
+            found.append(
+                Hypotheses(Draws(values, weights.shape), np.log(weights + 1e-300), values, sampled)
             )
-        panel = side_by_side(study, hypotheses, learn)
-        return Tabulator(study, panel, int(size // 2), self.seed, spacing=1)
+        return found
+
+    def _fewer(self, many: Hypotheses, share: float) -> Hypotheses:
+        count = int(len(many.log_weights) * SCREENING / DECIDING) + 1
+        if len(many.log_weights) <= (count if many.sampled else 4 * SCREENING):
+            return many
+        picks = systematic(np.exp(many.log_weights), count, self._rng.random())
+        values = {name: column[picks] for name, column in many.known.items()}
+        log_weights = np.full(count, math.log(share / count + 1e-300))
+        return Hypotheses(Draws(values, (count,)), log_weights, values, sampled=True)
+
+    def _tabulator(self, size: int) -> Tabulator:
+        hypotheses = self._hypotheses
+        if size == SCREENING:
+            hypotheses = list(map(self._fewer, hypotheses, self._weights[1]))
+        panel = side_by_side(self.study, hypotheses, person_target(self.study))
+        return Tabulator(self.study, panel, size // 2, self.seed, spacing=1)

@@ -81,15 +81,14 @@ class Mixture:
     def _log_components(self, points: Array) -> Array:
         scores = self._whiten @ points
         scores -= self._centres
-        scores *= scores
-        return self._heights[:, None] - 0.5 * scores.sum(1)
+        return self._heights[:, None] - 0.5 * np.einsum("kdn,kdn->kn", scores, scores)
 
     def log_density(self, points: Array) -> Array:
         logs = self._log_components(points)
         if len(logs) == 1:
             return logs[0]
         peak = logs.max(0)
-        return peak + np.log(np.exp(np.maximum(logs - peak, -100)).sum(0))
+        return peak + np.log(np.exp((logs - peak).clip(-100, 0)).sum(0))
 
     def transform(self, noise: Array) -> Array:
         """Draws, from standard normal noise with one more row, which picks the component."""
@@ -103,4 +102,4 @@ class Mixture:
         points = rng.standard_normal((self.means.shape[1], count))
         for start, end, mean, root in zip([0, *ends], ends, self.means, self._roots, strict=False):
             points[:, start:end] = root @ points[:, start:end] + mean[:, None]
-        return points[:, rng.permutation(count)]
+        return points.take(rng.permutation(count), axis=1)

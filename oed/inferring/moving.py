@@ -83,8 +83,11 @@ class _Batch:
             moved |= accept if independent else accept & (rng.random(count) < 0.5)
             if rises.sum() > 3 * math.sqrt(rises @ rises):  # They are still finding their way up.
                 moved[:] = False
-            enough = moved.mean() >= MOVED_SHARE and moved[highest].mean() >= HIGHEST_SHARE
-            if enough and moves >= FEWEST_MOVES:
+            if (
+                moves >= FEWEST_MOVES
+                and np.count_nonzero(moved) >= MOVED_SHARE * count
+                and np.count_nonzero(moved[highest]) >= HIGHEST_SHARE * len(highest)
+            ):
                 break
             if moves >= 4 and moves % 2 == 0:
                 shape = layered_shape(points, self._heights)

@@ -25,6 +25,8 @@ from oed.inferring.trials import Answer, Trials, answer
 from oed.numerics import Array, Generator, normal_points, normalised, safe_log, stream
 
 PARTICLES = 1024
+# Moving takes most of a trial's time, so it waits until this share of the particles is effective.
+MOVE_BELOW = 0.35
 _STARTING, _MOVING, _CHOOSING, _POLICY = range(4)
 
 
@@ -127,7 +129,9 @@ class Participant:
                 trials = trials or Trials(self.study, [given])
                 new = trials.each(model, self._draws(index, cloud))[0]
             seed = self.seed, _MOVING, self.told, index
-            clouds.append(absorb(cloud, new, partial(self._density, index, given), seed))
+            clouds.append(
+                absorb(cloud, new, partial(self._density, index, given), seed, MOVE_BELOW)
+            )
         if all(cloud.log_weights.max() == -math.inf for cloud in clouds):
             return False
         self.clouds = clouds

@@ -22,8 +22,8 @@ from oed.numerics import (
 )
 
 # Resample below this share of effective particles. One step never goes below the next, or below
-# the first once moving has proved hard.
-RESAMPLE_BELOW, TEMPER_BELOW = 0.5, 0.2
+# the last once moving has proved hard.
+RESAMPLE_BELOW, TEMPER_BELOW, CAREFULLY = 0.5, 0.2, 0.5
 MOST_STAGES = 200
 
 
@@ -59,7 +59,11 @@ class Cloud(NamedTuple):
 
 
 def absorb(
-    cloud: Cloud, new: Array, density: Callable[[], Density], seed: tuple[int, ...]
+    cloud: Cloud,
+    new: Array,
+    density: Callable[[], Density],
+    seed: tuple[int, ...],
+    below: float = RESAMPLE_BELOW,
 ) -> Cloud:
     """The cloud after evidence whose log likelihood at its points is `new`.
 
@@ -68,12 +72,12 @@ def absorb(
     updated = cloud.log_weights + new
     if cloud.exact:
         return Cloud(cloud.z, updated, exact=True)
-    if not 0 < effective_size(normalised(updated)) < RESAMPLE_BELOW * len(new):
+    if not 0 < effective_size(normalised(updated)) < below * len(new):
         return Cloud(cloud.z, updated, exact=False)
     z, log_weights, random, target = cloud.z, cloud.log_weights, stream(*seed), density()
     count, power, hard = len(new), 0.0, False
     for stage in range(MOST_STAGES, 0, -1):
-        floor = RESAMPLE_BELOW if hard else TEMPER_BELOW
+        floor = CAREFULLY if hard else TEMPER_BELOW
         step = 1 - power if stage == 1 else tempering_step(log_weights, new, 1 - power, floor)
         power = 1 if step == 1 - power else power + step
         log_weights = log_weights + step * new

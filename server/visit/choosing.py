@@ -5,15 +5,14 @@ import threading
 import time
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
-from oed.live import Step, next_trial
-from server.deadline import Call, explain
+from oed.live import next_trial
+from server.deadline import Lane, explain
 from server.served import Served
 from server.store import jobs, snapshots, studies, trials
 from server.store.database import Database
@@ -79,8 +78,8 @@ class Chooser:
         self._db, self._deadline = db, deadline
         self._plans = Recent[Plan](PLANS, lambda plan: 1)
         self.checkpoints = Recent[bytes](CHECKPOINT_BYTES, len)
-        self._overdue: dict[str, list[Call[Any]]] = {}
-        self._turns: dict[str, threading.Lock] = {}
+        self.lanes: dict[str, Lane] = {}  # Made on first use, which is after any fork.
+        self._making_lane = threading.Lock()
         self._reported_at: dict[int, float] = {}
 
     def first(self, connection: Connection, served: Served, arrival: studies.Arrival) -> Choice:
@@ -105,53 +104,32 @@ class Chooser:
         # After an edit of the models, a person who is midway starts again from the prior.
         start = plan.start if plan.start and plan.fingerprint == study.fingerprint else b""
         history = [(design, response) for design, response, _ in rows]
-        work = partial(next_trial, study, start, history, seed_of(participant.alias))
-        with self._turn(served):
-            call = self._attempt(served, participant, work)
-        if call and call.is_alive():
+        seed, checkpoint = seed_of(participant.alias), self.checkpoints.get(participant.id)
+        call = self._lane(served).call(partial(next_trial, study, start, history, seed, checkpoint))
+        if call is None:
             self._report(participant, f"The model took over {self._deadline:g} s for a trial.")
-        elif call and call.error:
-            self._report(participant, explain(call.error))
-        elif call:
-            self.checkpoints.put(participant.id, call.value.checkpoint)
-            chosen = call.value.assignment
+        elif error := call.exception():
+            self._report(participant, explain(error))
+        else:
+            chosen, checkpoint = call.result()
+            self.checkpoints.put(participant.id, checkpoint)
             return Choice(*chosen, plan.id) if chosen else None
         design, eig, policy = plan.fallback[len(rows) % len(plan.fallback)]
         return Choice(design, eig, policy, plan.id)
 
-    @contextmanager
-    def _turn(self, served: Served) -> Iterator[None]:
-        """At once, calls spend more time passing Python's lock around than computing."""
-        turn = self._turns.setdefault(served.name, threading.Lock())
-        held = turn.acquire(timeout=self._deadline)
-        try:
-            yield
-        finally:
-            if held:
-                turn.release()
-
-    def _attempt(
-        self, served: Served, participant: Participant, work: Callable[[bytes | None], Step]
-    ) -> Call[Step] | None:
-        if not self._healthy(served):
-            return None
-        call = Call(lambda: work(self.checkpoints.get(participant.id)))
-        if not call.finishes_within(self._deadline):
-            self._overdue.setdefault(served.name, []).append(call)
-        return call
+    def _lane(self, served: Served) -> Lane:
+        with self._making_lane:
+            if served.name not in self.lanes:
+                self.lanes[served.name] = Lane(self._deadline)
+            return self.lanes[served.name]
 
     def tidy(self) -> None:
         """Stop calls that hang, and forget old checkpoints."""
         self.checkpoints.trim()
-        for calls in list(self._overdue.values()):
-            for call in list(calls):
-                if call.seconds > PATIENCE * self._deadline or not call.is_alive():
-                    call.interrupt()
-                    calls.remove(call)
-
-    def _healthy(self, served: Served) -> bool:
-        """While a call hangs, no other is made: they would take up every thread."""
-        return not any(call.is_alive() for call in self._overdue.get(served.name, ()))
+        with self._making_lane:
+            for name, lane in list(self.lanes.items()):
+                if lane.seconds > PATIENCE * self._deadline:
+                    self.lanes.pop(name).thread.interrupt()
 
     def _plan(self, connection: Connection, snapshot_id: int) -> Plan | None:
         plan = self._plans.get(snapshot_id)

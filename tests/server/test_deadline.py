@@ -1,7 +1,8 @@
 from functools import cached_property
 from threading import Event
 
-from server.deadline import Call, Interrupted
+from server.deadline import Call, Interrupted, Lane
+from tests.fixtures.services import wait_for
 
 
 def test_a_call_that_hangs_in_a_cached_property_stalls_no_other_and_can_be_stopped():
@@ -27,3 +28,17 @@ def test_a_call_that_hangs_in_a_cached_property_stalls_no_other_and_can_be_stopp
         hung.interrupt()
     assert hung.finishes_within(10)
     assert isinstance(hung.error, Interrupted)
+
+
+def test_a_lane_gives_up_on_a_slow_call_and_drops_those_that_waited_behind_it():
+    lane, entered, release, ran = Lane(0.3), Event(), Event(), []
+    slow = Call(lambda: lane.call(lambda: entered.set() or release.wait()))
+    entered.wait()
+    assert lane.call(lambda: ran.append("waited")) is None
+    assert slow.finishes_within(10)
+    assert slow.value is None
+    assert lane.call(lambda: ran.append("refused")) is None
+    release.set()
+    assert wait_for(lambda: lane.call(lambda: 7), "the lane to clear").result() == 7
+    assert isinstance(lane.call(lambda: 1 / 0).exception(), ZeroDivisionError)
+    assert ran == []

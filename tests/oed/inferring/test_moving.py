@@ -51,7 +51,8 @@ def test_the_same_trial_by_trial_keeps_the_odds_of_two_equal_models(seed):
     for _, design, response in RECORDS:
         person.tell(design, response)
     assert_right(person.posterior)
-    assert special.logit(person.posterior.models["m"]) == pytest.approx(np.log(9), abs=0.7)
+    # Over 40 seeds, the log odds have an SD of 0.45.
+    assert special.logit(person.posterior.models["m"]) == pytest.approx(np.log(9), abs=3 * 0.45)
 
 
 def test_measuring_the_evidence_again_keeps_the_models_prior_odds():

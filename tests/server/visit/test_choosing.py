@@ -82,8 +82,11 @@ def test_a_model_that_hangs_costs_one_deadline_and_is_stopped(site, personal):
     tiny.answer(tiny.answer(state, "yes"), "no")
     assert policies(tiny) == ["eig", "fallback", "fallback"]
     assert "over 0.2 s" in tiny.rows(tables.jobs)[0].trial_error
-    (call,) = tiny.context.chooser._overdue["tiny"]
+    call = tiny.context.chooser.lanes["tiny"].thread
     wait_for(lambda: tiny.context.chooser.tidy() or not call.is_alive(), "the call to stop")
+    personal.with_suffix(".trouble").unlink()
+    tiny.answer(tiny.join("p1"), "no")
+    assert policies(tiny)[-1] == "eig"
 
 
 def test_a_start_is_kept_while_anyone_who_began_from_it_is_unfinished(
