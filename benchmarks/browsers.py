@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import time
 from collections import Counter
@@ -157,3 +158,8 @@ def megabytes(pids: Iterable[int]) -> float:
     """Proportional set size, which counts the pages that processes share once."""
     texts = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
     return sum(int(text.split("\nPss:")[1].split()[0]) for text in texts) / 1024
+
+
+def cpu_seconds(pids: Iterable[int]) -> float:
+    fields = (Path(f"/proc/{pid}/stat").read_text().split() for pid in pids)
+    return sum(int(each[13]) + int(each[14]) for each in fields) / os.sysconf("SC_CLK_TCK")

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Iterable
 import numpy as np
 
 from benchmarks.audit import audit_rows, scalar
-from benchmarks.browsers import Tally, deployed, megabytes, services, visit
+from benchmarks.browsers import Tally, cpu_seconds, deployed, megabytes, services, visit
 from server.process import allow_many_connections
 from tests.fixtures.servers import Deployment
 
@@ -65,6 +65,10 @@ def run(
     for kind, seconds in tally.seconds.items():
         median, high, most = np.percentile(seconds, [50, 99, 100]) * 1000
         print(f"  {len(seconds)} {kind}s: median {median:.0f}, p99 {high:.0f}, most {most:.0f} ms")
+    fifths = (np.percentile(part, 99) for part in np.array_split(tally.seconds["answer"], 5))
+    print(f"  answers' p99 in each fifth: {', '.join(f'{1000 * high:.0f}' for high in fifths)} ms")
+    cores = cpu_seconds(deployment.web_children()) / (ended - began)
+    print(f"  the web processes used {cores:.2f} cores")
     watch.report()
     deployment.summary(study, seconds=900)
     print(f"  caught up {time.monotonic() - ended:.1f} s after the last request")

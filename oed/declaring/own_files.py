@@ -40,10 +40,10 @@ def importing_from(study: Path) -> Iterator[list[Path]]:
 @cache
 def _watch_reading() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and _UNDER_WAY:
+        for read, _ in _UNDER_WAY[-1:] if event == "open" else ():
             path, _, flags = arguments
             if not (isinstance(path, int) or flags & (os.O_WRONLY | os.O_RDWR)):
-                _UNDER_WAY[-1][0].append(os.fsdecode(path))
+                read.append(os.fsdecode(path))
 
     sys.addaudithook(note)
 

@@ -108,8 +108,9 @@ def pending(connection: Connection, study_id: int) -> list[Design | None]:
 
 
 def count_included(connection: Connection, study_id: int) -> int:
-    query = sa.select(sa.func.count()).select_from(_answered)
-    return connection.execute(query.where(responses.c.study_id == study_id, _counts)).scalar_one()
+    """From each person's count, since a client may ask many times a second."""
+    total = sa.select(sa.func.sum(participants.c.main_answered))
+    return connection.scalar(total.where(participants.c.study_id == study_id, INCLUDED)) or 0
 
 
 def distinct_main(connection: Connection, study_id: int) -> Iterable[Row]:
