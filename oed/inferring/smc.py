@@ -53,6 +53,8 @@ class Cloud(NamedTuple):
 
     def stratified(self, count: int, rows: list[int], rng: Generator) -> Array:
         """The same, spread evenly over these coordinates."""
+        if self.exact:  # A grid is in such an order already, and may be too large to sort often.
+            return self.resampled(count, rng)
         weights = self.weights
         order = along_a_curve(self.z[rows], weights)
         return self.z[:, order[systematic(weights[order], count, rng.random())]]
