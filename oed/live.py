@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oed.analysis.posterior import Analysis, Posterior
-from oed.caching import cached
+from oed.caching import cached, remembered
 from oed.design.batch import least_used, plan, top
 from oed.design.cavity import cavity
 from oed.design.conditions import condition_shares
@@ -25,6 +25,7 @@ from oed.design.ranking import Ranker, Ranking
 from oed.design.saved import arrays_of, restored
 from oed.inference.likelihood import Answer, Record, answer
 from oed.inference.predictive_prior import PredictivePrior, after_visit, first_prior
+from oed.inference.scopes import prior_population
 from oed.model.declaration import Declaration
 from oed.model.designs import Design, Designs, Key
 from oed.numerics import stream
@@ -71,7 +72,8 @@ class Update:
 
     @cached
     def ranking(self) -> Ranking:
-        return self._ranker.rank(highest_level=0)
+        study = self.posterior.study
+        return self._ranker.rank(highest_level=0) if study.unknowns.shared else _ranking(study)
 
     @cached
     def _openers(self) -> Ranking:
@@ -164,6 +166,12 @@ class Update:
             "stop": self.stop,
             "condition_shares": self.condition_shares,
         }
+
+
+@remembered
+def _ranking(study: Declaration) -> Ranking:
+    """Where people share no unknown, no answer changes what is best for a newcomer."""
+    return Ranker(prior_population(study), seed=study.seed).rank(highest_level=0)
 
 
 class Learner:

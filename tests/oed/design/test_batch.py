@@ -86,3 +86,20 @@ def test_the_best_mix_is_as_good_as_any(seed):
         for mix in itertools.combinations_with_replacement(range(4), 5)
     )
     assert table_study(table).best_mix(5).eig == pytest.approx(best, abs=1e-9)
+
+
+def test_where_people_share_nothing_answers_leave_the_ranking_as_it_was():
+    ranked = []
+
+    @oed.model(per_person={"threshold": stats.norm(), "slope": stats.lognorm(0.5)})
+    def seeing(level, threshold, slope):
+        ranked.extend(level[level == 2])
+        return oed.Binary("yes", logit=slope * (level - threshold))
+
+    study = oed.Study("seeing", [seeing], {"level": [0, 1, 2]}, oed.Choice(["yes", "no"]))
+    learner = Learner(study)
+    before, calls = learner.update([]).ranking, len(ranked)
+    after = learner.update([oed.Record("p1", {"level": 0}, "yes")]).ranking
+    assert len(ranked) == calls > 0
+    assert after.eig == pytest.approx([row["eig"] for row in study.rank()], abs=0.005)
+    assert (after.eig == before.eig).all()
