@@ -46,7 +46,7 @@ class TimedPrediction(Prediction):
 
     def ended(self, choice: Response, options: Array, times: Array) -> Array:
         """The probability of having ended with these options by these times."""
-        options, times = np.broadcast_arrays(options, times)
+        dimensions = max(np.ndim(options), np.ndim(times))
 
         def density(at: Array) -> Array:
             moments, stretch = _stretched(at / AREA_PANELS, times)
@@ -54,14 +54,14 @@ class TimedPrediction(Prediction):
 
         # One panel at a time, so that memory stays near that of the arguments.
         panels = (
-            panel_areas(lambda at, first=first: density(first + at), 1, times.ndim)[0]  # type: ignore[misc]
+            panel_areas(lambda at, first=first: density(first + at), 1, dimensions)[0]  # type: ignore[misc]
             for first in range(AREA_PANELS)
         )
         return sum(panels, np.zeros(())) / AREA_PANELS
 
     def log_survival(self, choice: Response, times: Array) -> Array:
         """Of not having ended by these times."""
-        return np.log(np.clip(1 - sum(self._each_ended(choice, times)), 1e-12, 1))
+        return np.log(np.clip(1 - self._each_ended(choice, times).sum(0), 1e-12, 1))
 
     def narrowed(self, pick: Pick) -> Self | None:
         """A copy with `pick` applied to each of its arrays, where that can be done."""
@@ -72,8 +72,11 @@ class TimedPrediction(Prediction):
         """Only a lapse comes sooner than this."""
         return self.non_decision
 
-    def _each_ended(self, choice: Response, times: Array) -> list[Array]:
-        return [self.ended(choice, np.array(at), times) for at in range(len(choice.outcomes))]
+    def _each_ended(self, choice: Response, times: Array) -> Array:
+        """[option, ...], for times that have as many axes as the prediction."""
+        options = np.arange(len(choice.outcomes)).reshape(-1, *[1] * times.ndim)
+        ended = self.ended(choice, options, times[None])
+        return np.broadcast_to(ended, (len(options), *ended.shape[1:]))
 
     def _decision_time(self, seconds: Any) -> Array:
         return np.maximum(seconds - self.non_decision, INSTANT)
@@ -85,9 +88,9 @@ class TimedPrediction(Prediction):
 
     def probabilities(self, response: Response) -> Sequence[Any]:
         """Of an untimed choice."""
-        horizon = np.full(np.shape(self.log_density(response, np.array(0), np.array(1.0))), HORIZON)
-        ended = self._each_ended(response, horizon)
-        total = sum(ended) + 1e-300
+        dimensions = np.ndim(self.log_density(response, np.array(0), np.array(1.0)))
+        ended = self._each_ended(response, np.full((1,) * dimensions, HORIZON))
+        total = ended.sum(0) + 1e-300
         return [p / total * (1 - self.lapse) + self.lapse / len(ended) for p in ended]
 
     def log_prob(self, response: Response, codes: Array) -> Array:
@@ -96,7 +99,7 @@ class TimedPrediction(Prediction):
             return np.log(sum(p * (codes == code) for code, p in chances))
         if codes.min() == response.timed_out:
             return _log_time_out(self, response, codes)
-        logs = self._attentive_log_density(response, codes)
+        logs = self._attentive_log_density(response, *response.split(codes))
         if np.any(self.lapse):
             logs = np.log(self._with_lapses(response, logs, -700))
         else:
@@ -108,13 +111,11 @@ class TimedPrediction(Prediction):
     def prob(self, response: Response, codes: Array) -> Array:
         if not isinstance(response, Timed) or codes.min() < 0 or codes.max() == response.timed_out:
             return super().prob(response, codes)
-        return self._with_lapses(response, self._attentive_log_density(response, codes), FLOOR)
+        logs = self._attentive_log_density(response, *_options_and_times(response, codes))
+        return self._with_lapses(response, logs, FLOOR)
 
-    def _attentive_log_density(self, response: Timed, codes: Array) -> Array:
-        options, seconds = response.split(codes)
+    def _attentive_log_density(self, response: Timed, options: Array, seconds: Array) -> Array:
         times = self._decision_time(seconds).astype(seconds.dtype, copy=False)
-        if options.ndim > 3 and options.shape[1] > 1 and (options == options[:, :1]).all():
-            options = options[:, :1]  # As in quadrature, which then broadcasts far less.
         logs = self.log_density(response.choice, options % response.timed_out, times)
         return logs if self.starts_gently else np.where(times > 2 * INSTANT, logs, -np.inf)
 
@@ -140,7 +141,7 @@ class TimedPrediction(Prediction):
         """For a timed response: the probability of the same option, at this time or sooner."""
         if not isinstance(response, Timed):
             return super().cdf(response, codes)
-        options, seconds = response.split(codes)
+        options, seconds = _options_and_times(response, codes)
         ended = self.ended(response.choice, options, self._decision_time(seconds))
         return self._lapsed(ended, seconds / (response.timed_out * response.limit))
 
@@ -166,6 +167,16 @@ class TimedPrediction(Prediction):
         codes = options + np.minimum((times + self.non_decision) / limit, LAST_MOMENT)
         codes = np.where(levels < lapses, count * levels / np.maximum(lapses, 1e-300), codes)
         return np.where(levels < in_time, codes, count)
+
+
+def _options_and_times(response: Timed, codes: Array) -> tuple[Array, Array]:
+    """Codes [option, time, ...] become a column and a row, so options share each time's work."""
+    options, seconds = response.split(codes)
+    if codes.ndim > 3 and (options == options[:, :1]).all():
+        options, rounding = options[:, :1], np.spacing(codes.max()) * response.limit
+        if (np.abs(seconds - seconds[:1]) <= rounding).all():
+            seconds = seconds[:1]
+    return options, seconds
 
 
 def _log_time_out(prediction: TimedPrediction, response: Timed, codes: Array) -> Array:

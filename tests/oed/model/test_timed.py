@@ -190,3 +190,12 @@ def test_a_user_s_own_process_needs_only_its_density():
 def test_a_prediction_that_cannot_work_is_refused(prediction, response, complaint):
     with pytest.raises(oed.ModelError, match=complaint):
         predicted(prediction, response).profile()
+
+
+def test_options_that_share_their_times_have_the_densities_that_each_has_alone():
+    response = oed.Timed(oed.Choice(["a", "b", "c"]), limit=3)
+    race = predicted(lambda: oed.LBA({"a": 2, "b": 1, "c": 0.5}, 1, 0.5, 0.2, lapse=0.1), response)
+    codes = np.arange(3)[:, None] + np.array([0.03, 0.2, 0.7])
+    for grid in (codes, codes + np.array([[0], [0], [0.01]])):
+        together = race.prob(grid.reshape(3, 3, 1, 1, 1)).ravel()
+        assert together == pytest.approx(np.exp(log_prob(race, grid)), rel=1e-9)
