@@ -9,7 +9,7 @@ from oed.model.designs import is_number
 from oed.model.distributions import scale_cuts
 from oed.model.prediction import TOLERANCE, InvalidPrediction, Prediction
 from oed.model.responses import Response
-from oed.model.scipy_distributions import frozen
+from oed.model.scipy_distributions import frozen, listed_values
 from oed.numerics import Array
 
 # On a circle, so many turns either side of the median are summed. The rest is spread evenly.
@@ -47,26 +47,6 @@ class _Distribution(Prediction):
     def __init__(self, distribution: Any) -> None:
         self._distribution = distribution
 
-    def _log_on_a_scale(self, response: Response, codes: Array) -> Array:
-        # Some families fail at an infinity, so the ends are set apart.
-        cuts, at, own = scale_cuts(response)[1:-1], codes.astype(int), self._distribution
-        lower, upper = self._cut(cuts.take(at - 1, mode="clip")), cuts.take(at, mode="clip")
-        first, last, upper = at == 0, at == len(cuts), self._cut(upper)
-        before = np.where(first, 0, own.cdf(lower))
-        # Each half from its own tail, where the two areas do not cancel.
-        from_below = np.where(last, 1, own.cdf(upper)) - before
-        from_above = own.sf(lower) - np.where(last, 0, own.sf(upper))
-        return np.log(np.where(before < 0.5, from_below, from_above).clip(0))
-
-    def _cut(self, halfway: Array) -> Array:
-        return halfway
-
-    def probabilities(self, response: Response) -> Sequence[Any]:
-        median = self._distribution.cdf(self._cut(np.array(response.low + 0.5)))
-        cuts = scale_cuts(response)[1:-1].reshape(-1, *[1] * np.ndim(median))
-        below = self._distribution.cdf(self._cut(cuts))
-        return list(np.diff(below, axis=0, prepend=0, append=1).clip(0))
-
 
 class Discrete(_Distribution):
     def require_suited(self, response: Response) -> None:
@@ -82,14 +62,22 @@ class Discrete(_Distribution):
                     f"returned a distribution that gives the options {total[off.argmax()]:.7g} "
                     "in all, not 1"
                 )
-
-    def _cut(self, halfway: Array) -> Array:
-        return np.floor(halfway)
+            return
+        listed = listed_values(self._distribution)
+        if np.any((self._distribution.support()[0] if listed is None else listed) % 1 > 0):
+            raise InvalidPrediction(
+                "returned a discrete distribution with values that are not whole numbers, which "
+                "no answer on this scale could be"
+            )
 
     def probabilities(self, response: Response) -> Sequence[Any]:
         if response.single.kind == "choice":
             return [self._distribution.pmf(outcome) for outcome in response.outcomes]
-        return super().probabilities(response)
+        # For most families, `logpmf` is several times quicker than `cdf` or `pmf`.
+        first = self._distribution.cdf(response.low)
+        between = np.reshape(response.outcomes[1:-1], (-1, *[1] * np.ndim(first)))
+        chances = np.exp(self._distribution.logpmf(between))
+        return [first, *chances, np.maximum(1 - first - chances.sum(0), 0)]
 
     def log_prob(self, response: Response, codes: Array) -> Array:
         own = self._distribution
@@ -118,6 +106,22 @@ class Continuous(_Distribution):
                 "returned a SciPy distribution in radians, but angles are in degrees: "
                 "use oed.VonMises"
             )
+
+    def _log_on_a_scale(self, response: Response, codes: Array) -> Array:
+        # Some families fail at an infinity, so the ends are set apart.
+        cuts, at, own = scale_cuts(response)[1:-1], codes.astype(int), self._distribution
+        lower, upper = cuts.take(at - 1, mode="clip"), cuts.take(at, mode="clip")
+        first, last = at == 0, at == len(cuts)
+        before = np.where(first, 0, own.cdf(lower))
+        # Each half from its own tail, where the two areas do not cancel.
+        from_below = np.where(last, 1, own.cdf(upper)) - before
+        from_above = own.sf(lower) - np.where(last, 0, own.sf(upper))
+        return np.log(np.where(before < 0.5, from_below, from_above).clip(0))
+
+    def probabilities(self, response: Response) -> Sequence[Any]:
+        dimensions = np.ndim(self._distribution.cdf(response.low + 0.5))
+        below = self._distribution.cdf(scale_cuts(response)[1:-1].reshape(-1, *[1] * dimensions))
+        return list(np.diff(below, axis=0, prepend=0, append=1).clip(0))
 
     def log_prob(self, response: Response, codes: Array) -> Array:
         own = self._distribution

@@ -102,6 +102,8 @@ def test_a_discrete_response_gets_these_probabilities(prediction, response, expe
         (lambda: oed.VonMises(4, 1), oed.Slider(0, 360), "can't predict"),
         (lambda: stats.poisson(4), oed.Slider(), "needs the response oed.Count"),
         (lambda: stats.poisson(4), oed.Choice([0, 1]), "in all, not 1"),
+        (lambda: stats.poisson(4, loc=0.5), oed.Count(9), "not whole numbers"),
+        (lambda: stats.rv_discrete(values=([1, 1.5], [0.5, 0.5])), oed.Count(9), "not whole"),
         (lambda: stats.norm(0, -1), oed.Slider(), "NaN"),
         (lambda: stats.norm, oed.Slider(), "call it with its parameters"),
         (lambda: oed.Mixture([(0.5, stats.norm())]), oed.Slider(), "sum to 0.5"),
