@@ -158,26 +158,43 @@ def count_vectors(groups: Groups) -> int:
 
 def summed_gain(groups: Groups, draws: PosteriorDraws, uniform: bool) -> Array:
     """EIG, as an exact sum over every tally."""
-    gains = np.empty(len(groups[0][0].p))
+    gains, (last, people) = np.empty(len(groups[0][0].p)), groups[-1]
     for part in chunks(len(gains), count_vectors(groups) * len(draws)):
-        logs = np.zeros((part.stop - part.start, 1, len(draws) + 2))
-        for table, people in groups:
-            # Two more columns carry the user's weights and the multinomial coefficient along.
-            p = table.p[part]
-            weights = np.ones(p.shape[:2]) if table.weights is None else table.weights[part]
-            each = np.maximum(safe_log(np.dstack([p, weights, np.ones_like(weights)])), LOG_ZERO)
-            if people > 1:
-                counts, log_ways = _tallies(people, p.shape[1])
-                each = counts @ each
-                each[:, :, -1] = log_ways
-            logs = (logs[:, :, None] + each[:, None]).reshape(len(p), -1, len(draws) + 2)
-        gain, log_marginal = actual_gain(logs[:, :, :-2], draws)
-        if groups[0][0].weights is None:
-            weights = np.exp(log_marginal + logs[:, :, -1])
-        else:
-            weights = np.where(log_marginal > -np.inf, uniform or np.exp(logs[:, :, -2:].sum(2)), 0)
+        count, width = part.stop - part.start, len(draws) + 2
+        others = np.zeros((count, 1, width))
+        for table, n in groups[:-1]:
+            each = _of_tallies(_logs(table, part), n, slice(None))
+            others = (others[:, :, None] + each[:, None]).reshape(count, -1, width)
+        own, found = _logs(last, part), []
+        for some in chunks(count_vectors(groups[-1:]), others.size):
+            logs = others[:, :, None] + _of_tallies(own, people, some)[:, None]
+            logs = logs.reshape(count, -1, width)
+            gain, log_marginal = actual_gain(logs[:, :, :-2], draws)
+            if groups[0][0].weights is None:
+                weights = np.exp(log_marginal + logs[:, :, -1])
+            else:
+                weights = uniform or np.exp(logs[:, :, -2:].sum(2))
+                weights = np.where(log_marginal > -np.inf, weights, 0)
+            found.append((gain, weights))
+        gain, weights = (np.concatenate(each, axis=1) for each in zip(*found, strict=True))
         gains[part] = draws.target.settle(_mean(gain, weights))
     return gains
+
+
+def _logs(table: LikelihoodTable, designs: slice) -> Array:
+    """Two more columns carry the user's weights and the multinomial coefficient along."""
+    p = table.p[designs]
+    weights = np.ones(p.shape[:2]) if table.weights is None else table.weights[designs]
+    return np.maximum(safe_log(np.dstack([p, weights, np.ones_like(weights)])), LOG_ZERO)
+
+
+def _of_tallies(logs: Array, people: int, tallies: slice) -> Array:
+    if people == 1:
+        return logs[:, tallies]
+    counts, log_ways = _tallies(people, logs.shape[1])
+    found = counts[tallies] @ logs
+    found[:, :, -1] = log_ways[tallies]
+    return found
 
 
 def sampled_gain(

@@ -173,9 +173,9 @@ class Nested:
         """What groups of people tell together, and whether that is an exact sum over tallies."""
         source, uniform = self._source, self._weighting is not None and self._weighting.uniform
         tallies, outcomes = count_vectors(groups), max(table.p.shape[1] for table, _ in groups)
-        affordable = max(
-            4 * source.size, min(MOST_COUNT_VECTORS, 8 * source.allowance / len(about))
-        )
+        # Summing many tallies pays best where it makes the whole result exact.
+        allowance = source.allowance * (8 if about.exact else 1)
+        affordable = max(4 * source.size, min(MOST_COUNT_VECTORS, allowance / len(about)))
         # Being uniform over tallies of sampled outcomes is not being uniform over the real ones.
         exact = all(table.exact for table, _ in groups)
         alone = len(groups) == 1 and groups[0][1] == 1
