@@ -1,0 +1,1 @@
+"""Each capability through each interface, at a usual size and at ten times that."""
