@@ -27,9 +27,7 @@ FIELDS = ("word", "synonym", "foil1", "foil2", "difficulty", "discrimination")
 def item_response(difficulty: float, discrimination: float, ability: Array) -> oed.Prediction:
     # Whoever does not know the word still picks its synonym one time in three.
     knows = stats.logistic.cdf(discrimination * (ability - difficulty))
-    return oed.Categorical(
-        {"right": knows + (1 - knows) / 3, "foil1": (1 - knows) / 3, "foil2": (1 - knows) / 3}
-    )
+    return oed.Binary("correct", knows + (1 - knows) / 3)
 
 
 study = oed.Study(
@@ -37,10 +35,14 @@ study = oed.Study(
     title="What does the word mean?",
     models=[item_response],
     designs=[dict(zip(FIELDS, item, strict=True)) for item in BANK],
-    response=oed.Choice(
-        {"right": "{synonym}", "foil1": "{foil1}", "foil2": "{foil2}"},
-        prompt="Which is closest in meaning to “{word}”?",
-        shuffle=True,  # Otherwise the synonym would always come first.
+    # It is marked on the server, so the browser never learns which option is right.
+    response=oed.Scored(
+        oed.Choice(
+            {"a": "{synonym}", "b": "{foil1}", "c": "{foil2}"},
+            prompt="Which is closest in meaning to “{word}”?",
+            shuffle=True,  # Otherwise the synonym would always come first.
+        ),
+        key="synonym",
     ),
     trials=8,
     max_repeats=1,  # A second answer to the same word would be no new evidence.

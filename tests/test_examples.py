@@ -26,9 +26,9 @@ def test_ability_estimate_matches_quadrature_and_no_word_repeats() -> None:
         design = person.ask()
         words.append(design["word"])
         easy = design["difficulty"] < 0.5
-        person.tell(design, "right" if easy else "foil1")
+        person.tell(design, "correct" if easy else "incorrect")
         knows = special.expit(design["discrimination"] * (ability - design["difficulty"]))
-        weights *= knows + (1 - knows) / 3 if easy else (1 - knows) / 3
+        weights *= knows + (1 - knows) / 3 if easy else 2 * (1 - knows) / 3
 
     assert 1 < len(set(words)) == len(words) < 8
     assert person.posterior.sd("ability") <= 0.6
