@@ -1,7 +1,6 @@
 """Downloads, and importing earlier data."""
 
 from collections.abc import Generator
-from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,7 +56,7 @@ def export_csv(study: str) -> Response:
 
 def _download(what: str, spreadsheet: bool) -> Response:
     chosen, study = EXPORTS[what], g.served.study
-    chunks = _chunks(current().settings.database, study, g.pilot, chosen, scope.asked("ids"))
+    chunks = _chunks(current().db, study, g.pilot, chosen, scope.asked("ids"))
     # Read now, so that an outage is a 503 rather than an empty file.
     first = next(chunks)
     # Without a byte order mark, Excel reads UTF-8 as the machine's own code page.
@@ -73,10 +72,11 @@ def _download(what: str, spreadsheet: bool) -> Response:
 
 
 def _chunks(
-    url: str, study: oed.Study, pilot: bool, chosen: Export, identified: bool
+    db: Database, study: oed.Study, pilot: bool, chosen: Export, identified: bool
 ) -> Generator[Any, None, None]:
-    # A connection of its own: a slow download must not hold one that participants need.
-    with closing(Database(url, pool_size=1)) as db, read(db, study, pilot) as now:
+    with read(db, study, pilot) as now:
+        # The pool makes another: a slow download must not hold one that participants need.
+        now.connection.detach()
         if chosen.has_results and now.status.fingerprint != study.fingerprint:
             message = "The study is being updated, so its methods would not match its results."
             raise ApiError(503, "unavailable", f"{message} Try again shortly.")
