@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/oed serve sequence
 
+# A third process uses the time in which the others wait for a browser or a server.
 test: .venv/installed-dev $(if $(shell command -v npm),node_modules)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/installed-dev node_modules
 	$(BIN)/ruff check .

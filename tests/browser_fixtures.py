@@ -42,10 +42,15 @@ def overflows(page):
     return width > page.viewport_size["width"]
 
 
+def chromium_program():
+    """The shell is the same engine, without a toolbar that takes a second for each profile."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 @pytest.fixture(scope="session")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = need(next(filter(None, map(shutil.which, names)), None), "Chromium")
+    program = need(chromium_program(), "Chromium")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=program, args=QUIET)
         yield chromium

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -14,8 +15,15 @@ pytest_plugins = [
     "tests.browser_fixtures",
 ]
 
+# Before NumPy loads. The tests run side by side, so BLAS's threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True)
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk through every library that was imported.
 
 
 @pytest.fixture(scope="session")

@@ -27,7 +27,12 @@ def client(tmp_path, redis_server, monkeypatch):
         running.stop()
 
 
-def test_a_ranking_made_of_other_workers_shares_is_the_same_ranking(client):
+def test_workers_give_shares_of_the_same_ranking_but_none_for_another_version(client):
+    edited = oed.load("category-averaged")
+    edited.fingerprint = "edited"
+    assert shares.gather(client, edited, lambda: None) == 0
+    assert len(queue.queue_of(client, edited.name)) == 0
+
     study = oed.load("category-averaged")
     assert shares.gather(client, study, lambda: None) > 1
     assert FirstRanking(study).seconds_left() == 0
@@ -36,10 +41,3 @@ def test_a_ranking_made_of_other_workers_shares_is_the_same_ranking(client):
         for each in (study, oed.load("category-averaged"))
     )
     assert shared == pytest.approx(alone, abs=1e-6)  # Tables are single precision.
-
-
-def test_workers_with_another_version_of_the_study_give_no_share(client):
-    study = oed.load("category-averaged")
-    study.fingerprint = "edited"
-    assert shares.gather(client, study, lambda: None) == 0
-    assert len(queue.queue_of(client, study.name)) == 0

@@ -43,6 +43,7 @@ def test_every_action_reaches_the_worker_and_the_participants(deploy, write_stud
         odds = 1.8**yes * 0.2**no
         assert site.summary("tiny")["models"]["rising"] == pytest.approx(odds / (1 + odds))
 
+    act("/bots", model="flat")  # They take their time, and nothing below may notice them.
     careless, leaving = take("careless", "no"), take("leaving", "yes")
     take("4711", "yes", "id")
     believes(yes=2, no=1)
@@ -80,7 +81,6 @@ def test_every_action_reaches_the_worker_and_the_participants(deploy, write_stud
     take("later", "yes")
     believes(yes=2, no=1)
 
-    act("/bots", model="flat")
     wait_for(lambda: site.summary("tiny", pilot=True)["responses_used"] == 60, "the bots", 180)
     act("/pilot-erasure")
     assert site.summary("tiny", pilot=True)["responses_used"] == 0
