@@ -89,7 +89,7 @@ def ahead(people: int) -> Iterator[Row]:
         falls = []
         for seed in range(people):
             *_, (person, _) = trials_of(study, policy, seed)
-            weights = person.particles[0].weights
+            weights = person.belief.particles[0].weights
             falls.append(np.log(len(weights)) - special.entr(weights).sum())
         yield {"policy": policy, "nats in 40 trials": spread(falls)}
 

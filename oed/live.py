@@ -1,7 +1,5 @@
 """What a server needs of the engine. `oed simulate` runs on the same calls."""
 
-import hashlib
-import io
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,14 +13,15 @@ from oed.analysis.posterior import Analysis, Posterior
 from oed.caching import cached, remembered
 from oed.design.batch import least_used, plan, top
 from oed.design.cavity import cavity
+from oed.design.checkpoint import Checkpoint, Checkpoints
 from oed.design.conditions import condition_shares
 from oed.design.exposure import Exposure
 from oed.design.fantasies import LONGEST_PLAN
 from oed.design.following import replays
-from oed.design.participant import Participant, particle_count
+from oed.design.own_particles import particle_count
+from oed.design.participant import Participant
 from oed.design.policy import Assignment, Options, Shown, any_allowed, assign, fallback, leaders
 from oed.design.ranking import Ranker, Ranking
-from oed.design.saved import arrays_of, restored
 from oed.inference.likelihood import Answer, Record, answer
 from oed.inference.predictive_prior import PredictivePrior, after_visit, first_prior
 from oed.inference.scopes import prior_population
@@ -269,48 +268,27 @@ def next_trial(
     study.visit(len(earlier) + 1)
     visits = tuple(tuple(answer(study, *trial) for trial in visit) for visit in earlier)
     begin, divides = _start(study, start, visits), bool(held and replays(study))
-
-    def digest(told: int) -> bytes:
-        known = (
-            study.fingerprint,
-            particle_count(study),
-            seed,
-            [*map(tuple, answers[:told])],
-            visits,
-            held,
-        )
-        return hashlib.blake2b(start + repr(known).encode(), digest_size=16).digest()
-
-    told = int.from_bytes(checkpoint[:4]) if checkpoint else 0
-    # The caller counts designs as it stores them.
-    exposure = exposure and Exposure(exposure.people, exposure.counts)
-    resumes = checkpoint and told <= len(answers) and checkpoint[4:20] == digest(told)
-    kept, divided = io.BytesIO(checkpoint[20:] if checkpoint and resumes else b""), b""
-    if divides:  # It goes with the checkpoint, so that it is forgotten with it too.
-        divided = kept.read(int.from_bytes(kept.read(4)))
+    origin = study.fingerprint, particle_count(study), seed, visits, held
+    checkpoints = Checkpoints(start + repr(origin).encode(), answers)
+    told, divided, saved = checkpoints.read(checkpoint)
+    if divides:
         divided = divided or cavity(study, begin, answers[:held], seed).dumps()
         begin = PredictivePrior.loads(study, divided) or begin
-    if resumes:
-        person = Participant(study, begin, seed, answers[:told], restored(study, kept), exposure)
-    else:
-        person = Participant(study, begin, seed, exposure=exposure)
+    # The caller counts designs as it stores them.
+    exposure = exposure and Exposure(exposure.people, exposure.counts)
+    person = Participant(study, begin, seed, answers[:told], saved, exposure)
     person.in_a_crowd = held > 0 or study.unknowns.pools_answers
     for given in answers[person.told :]:
         person.hear(given, held=person.told < held and not divides)
     if person.done:
         return NextTrial(None, b"")
-    arrays = arrays_of(person)
     # An impossible answer is too rare to need a shortcut, and held ones replay at once.
-    if (
-        not (arrays and person.told)
-        or len(person.answers) < person.told
-        or person.told + 1 == study.trials
-    ):
+    useful = 0 < len(person.belief.answers) == person.told < study.trials - 1
+    if not (useful and (saved := person.belief.dumps())):
         return NextTrial(person.assignment(), b"")
-    parts = [person.told.to_bytes(4), digest(person.told)]
-    parts += [len(divided).to_bytes(4), divided] if divides else []
-    parts += [each.tobytes() for each in arrays]
-    return NextTrial(person.assignment(), b"".join(parts))
+    return NextTrial(
+        person.assignment(), checkpoints.write(Checkpoint(person.told, divided, saved))
+    )
 
 
 def fallback_trial(

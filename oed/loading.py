@@ -16,7 +16,7 @@ from oed.study import Study
 from oed.wording import did_you_mean
 
 # Raised with every change to the numbers that the engine gives, so that servers compute them again.
-METHODS = 4
+METHODS = 5
 BUILT_IN = Path(__file__).parent / "studies"
 _NOT_PYTHON = (".csv", ".tsv", ".xlsx", ".json", ".html", ".ipynb")
 

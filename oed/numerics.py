@@ -57,13 +57,17 @@ def safe_log(values: Any) -> Array:
 
 def normalised(log_weights: Array, axis: int = -1) -> Array:
     """Weights that sum to 1, or are all 0 where nothing is possible."""
+    if log_weights.ndim == 1:  # With plain numbers it takes half as long.
+        weights = np.exp(log_weights - max(float(log_weights.max()), LOG_ZERO))
+        weights *= 1 / max(float(weights.sum()), 1)
+        return weights
     weights = np.exp(log_weights - np.maximum(log_weights.max(axis, keepdims=True), LOG_ZERO))
     weights /= np.maximum(weights.sum(axis, keepdims=True), 1)
     return weights
 
 
 def xlogx(values: Array) -> Array:
-    logs = np.maximum(values, 1e-37 if values.dtype == np.float32 else 1e-300)
+    logs = values.clip(1e-37 if values.dtype == np.float32 else 1e-300, math.inf)
     np.log(logs, out=logs)
     logs *= values
     return logs
@@ -71,7 +75,7 @@ def xlogx(values: Array) -> Array:
 
 def effective_size(weights: Array) -> float:
     """How many equally weighted draws these normalised weights are worth."""
-    return 1 / float(weights @ weights) if weights.any() else 0.0
+    return 1 / (float(weights @ weights) or math.inf)
 
 
 def systematic(weights: Array, count: int, offset: float) -> Array:

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oed.design.participant import Participant
-from oed.inference.likelihood import Answer
+from oed.design.own_particles import OwnParticles
+from oed.inference.likelihood import Answer, in_full
 from oed.inference.mixture import Mixture
 from oed.inference.normal_fit import NormalFit
 from oed.inference.predictive_prior import FITTED_DRAWS, PredictivePrior
@@ -25,9 +25,11 @@ def cavity(
     study: Declaration, start: PredictivePrior, held: Sequence[Answer], seed: int
 ) -> PredictivePrior:
     """For models whose per-person priors read nothing that is shared."""
-    person = Participant(study, start, seed)
+    person = OwnParticles(study, start.given(study), seed)
     before = list(person.particles)
-    for given in held:
+    for *unscored, given in (in_full([each]) for each in held):
+        for each in unscored:
+            person.live_through(each)
         person.hear(given)
     priors, log_masses = list(start.priors), np.full(len(before), -np.inf)
     for index, (first, last) in enumerate(zip(before, person.particles, strict=True)):

@@ -67,6 +67,6 @@ def _finalists(draws: Source, shown: Shown) -> Designs:
     if len(index) > max(finalists, 8 * finalists / (outcomes or 32)):
         rough = expected_gain(draws.screening(), study.designs.take(index)).eig
         # Where a few draws find many designs equally good, the finalists are a random few.
-        rough += 1e-5 * rough.max() * rng.random(len(rough)) + 1e-15 * rng.random(len(rough))
+        rough += (1e-5 * rough.max() + 1e-15) * rng.random(len(rough))
         index = np.sort(index[rough.argpartition(-finalists)[-finalists:]])
     return study.designs.take(index)

@@ -1,8 +1,8 @@
 """Weighted posterior draws, against which designs are scored."""
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,14 @@ class PosteriorDraws:
         """How many predictions one design needs."""
         return sum(part.draws.size for part in self.parts)
 
+    @cached
+    def models(self) -> Array:
+        """The part that each draw belongs to; all alike where each holds every model."""
+        models = np.zeros(len(self), dtype=int)
+        for index, part in enumerate(self.parts):
+            models[part.rows] = index * (part.share is None)
+        return models
+
     def __len__(self) -> int:
         return len(self.log_weights)
 
@@ -110,44 +118,46 @@ def has_nuisance(target: Collection[str], parameters: Collection[str]) -> bool:
     return not set(target) <= {"model"} and not set(parameters) <= set(target)
 
 
+def one_cell_each(by_model: Iterable[tuple[Model, ModelDraws | None]]) -> PosteriorDraws:
+    """Draws that each belong to one model, where everything about them is to be learned."""
+    parts, start, present = [], 0, [(model, rows) for model, rows in by_model if rows]
+    for model, rows in present:
+        own = slice(start, start := start + len(rows.log_weights))
+        parts.append(Part(model, rows.draws, own, rows.inner, None, rows.inner_sampled))
+    log_weights = np.concatenate([rows.log_weights for _, rows in present])
+    fixed = not any(rows.sampled for _, rows in present)
+    exact = fixed and not any(part.inner_sampled for part in parts)
+    return PosteriorDraws(parts, log_weights, Target(), exact, fixed)
+
+
 def side_by_side(
     study: Declaration,
     by_model: Sequence[ModelDraws],
     target: frozenset[str],
     telling: Sequence[Collection[str]],
 ) -> PosteriorDraws:
-    """Draws that each belong to one model. Its `telling` parameters settle what it predicts."""
-    parts, start, sizes = [], 0, [len(rows.log_weights) for rows in by_model]
-    for model, rows, size in zip(study.models, by_model, sizes, strict=True):
-        own = slice(start, start := start + size)
-        parts.append(Part(model, rows.draws, own, rows.inner, None, rows.inner_sampled))
-    log_weights = np.concatenate([rows.log_weights for rows in by_model])
-    cells, fixed = Target(), not any(rows.sampled for rows in by_model)
-    particles = math.inf
-    if not target.issuperset(["model"] * (len(parts) > 1)) or not all(
-        map(target.issuperset, telling)
-    ):
-        known = [
-            study.unknowns.with_derived(model, rows.known, target) | {"model": index}
-            for index, (model, rows) in enumerate(zip(study.models, by_model, strict=True))
-        ]
-        names = sorted(target.intersection(name for values in known for name in values))
-        weights = normalised(log_weights)
-        halves = [
-            halves_of(size, not rows.sampled) for size, rows in zip(sizes, by_model, strict=True)
-        ]
-        shares = [weights[part.rows].sum() for part in parts]
-        noise = sum(share**2 / rows.worth for share, rows in zip(shares, by_model, strict=True))
-        particles = 1 / noise if noise else math.inf
-        cells = target_of(
-            [column_of(name, known, sizes) for name in names],
-            weights,
-            np.concatenate(halves),
-            max(1, min(particles, effective_size(weights))),
-            has_parameters=bool(set(names) - {"model"}),
-        )
-    exact = fixed and not any(rows.inner_sampled for rows in by_model)
-    return PosteriorDraws(parts, log_weights, cells, exact, fixed, particles)
+    """The same for any target. A model's `telling` parameters settle what it predicts."""
+    draws = one_cell_each(zip(study.models, by_model, strict=True))
+    if target.issuperset(["model"] * (len(by_model) > 1)) and all(map(target.issuperset, telling)):
+        return draws
+    known = [
+        study.unknowns.with_derived(model, rows.known, target) | {"model": index}
+        for index, (model, rows) in enumerate(zip(study.models, by_model, strict=True))
+    ]
+    names = sorted(target.intersection(name for values in known for name in values))
+    sizes = [len(rows.log_weights) for rows in by_model]
+    halves = [halves_of(size, not rows.sampled) for size, rows in zip(sizes, by_model, strict=True)]
+    shares = [draws.weights[part.rows].sum() for part in draws.parts]
+    noise = sum(share**2 / rows.worth for share, rows in zip(shares, by_model, strict=True))
+    particles = 1 / noise if noise else math.inf
+    cells = target_of(
+        [column_of(name, known, sizes) for name in names],
+        draws.weights,
+        np.concatenate(halves),
+        max(1, min(particles, effective_size(draws.weights))),
+        has_parameters=bool(set(names) - {"model"}),
+    )
+    return replace(draws, target=cells, particles=particles)
 
 
 def column_of(name: str, known: Sequence[Values], sizes: Sequence[int]) -> Array:

@@ -66,14 +66,8 @@ def expected_gain(
         return found
     some = index if rest.all() else index[rest]
     nested = _nested_gain(source, designs, some, people, None, progress)
-    # Whatever the draws fail to resolve, the truth lies within the approximation's error.
-    close = linear.error[rest] <= BETTER_THAN_A_BOUND * linear.eig[rest]
-    least, most = (linear.eig + sign * linear.error for sign in (-1, 1))
-    found.eig[rest] = np.where(close, nested.eig.clip(least[rest], most[rest]), nested.eig)
-    found.lower_bound[rest], found.lasting_error[rest] = (
-        nested.lower_bound & ~close,
-        nested.lasting_error,
-    )
+    nested = _held_to(nested, Approximation(*(each[rest] for each in linear)))
+    found.eig[rest], found.lower_bound[rest], found.lasting_error[rest] = nested[:3]
     return found._replace(exact=nested.exact and bool(rest.all()), quadratic=nested.quadratic)
 
 
@@ -113,6 +107,14 @@ def is_within(linear: Approximation, share: float) -> Array:
     """An error matters less in a design that is far behind the best one."""
     sure = (linear.eig - linear.error).max()
     return linear.error <= share * np.maximum(linear.eig, 0.3 * sure) + 1e-12
+
+
+def _held_to(nested: Estimate, linear: Approximation, where: Array | bool = True) -> Estimate:
+    """Where the approximation's error is small, the truth lies within it, and is no mere bound."""
+    close = where & (linear.error <= BETTER_THAN_A_BOUND * linear.eig)
+    within = nested.eig.clip(linear.eig - linear.error, linear.eig + linear.error)
+    eig = np.where(close, np.where(nested.lower_bound, linear.eig, within), nested.eig)
+    return nested._replace(eig=eig, lower_bound=nested.lower_bound & ~close)
 
 
 def _nested_gain(
@@ -193,13 +195,13 @@ def _seconded(
 ) -> Estimate:
     """With the Gaussian approximation where the draws resolve too little, or only noise."""
     faint, unresolved = nested.eig < floor, nested.lower_bound
+    if not (source.stateless and (faint | unresolved).any()):
+        return nested
     if source.rough and not floor.any() and source.target >= source.study.unknowns.basic:
         # Screening needs only the order, which holds until one draw is left.
         unresolved = unresolved & (nested.eig > 0.75 * np.log(len(source.personal())))
     if not source.marks and nested.eig.max() > 2 * floor[faint].max(initial=0):
         faint = faint & False  # Only the best design is wanted, and none of these can be it.
-    if not (source.stateless and (faint.any() or unresolved.any())):
-        return nested
     discrete = any(response.outcomes for response, _ in source.study.by_response(designs))
     one_answer = np.sum(people) == 1 and not floor.any()
     # A choice's variance follows from its mean, so two Gaussians differ more than the models do.
@@ -220,7 +222,7 @@ def _seconded(
     first, *others = source.components()
     if not others and first.fit.misfit < USABLE:
         found = np.where(rescued[doubtful], np.maximum(found, linear.eig), found)
-    close = rescued[doubtful] & (linear.error <= BETTER_THAN_A_BOUND * linear.eig)
-    eig[doubtful] = np.where(close, linear.eig, found)
-    lower_bound[doubtful] &= ~close & linear.linked
+    bounds = Estimate.of(found)._replace(lower_bound=unresolved[doubtful])
+    eig[doubtful], still, *_ = _held_to(bounds, linear, rescued[doubtful])
+    lower_bound[doubtful] = still & linear.linked
     return nested._replace(eig=eig, lower_bound=lower_bound)

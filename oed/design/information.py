@@ -141,7 +141,11 @@ def actual_gain(log_likelihood: Array, draws: PosteriorDraws) -> tuple[Array, Ar
 
 
 def one_persons_gain(table: LikelihoodTable, draws: PosteriorDraws) -> Array:
-    """EIG for each design. This takes the table over."""
+    """EIG for each design."""
+    if table.weights is None and draws.target.everything:
+        rows, weights = table.p.reshape(-1, len(draws)), draws.weights
+        each = xlogx(rows) @ weights - xlogx(rows @ weights)
+        return np.maximum(each.reshape(table.count, -1).sum(1), 0)
     if table.weights is None:
         return Scorer.of(table.p, draws.target).gains(draws.weights)
     return summed_gain([(table, 1)], draws, uniform=False)

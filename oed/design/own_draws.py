@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from oed.caching import cached, remembered
-from oed.design.draws import ModelDraws, PosteriorDraws, has_nuisance, side_by_side
+from oed.design.draws import ModelDraws, PosteriorDraws, has_nuisance, one_cell_each, side_by_side
 from oed.design.exact_grid import grid_scorer, on_a_line, person_target
 from oed.design.information import Scorer
 from oed.design.policy import Shown
@@ -14,7 +15,7 @@ from oed.design.source import Component, Source
 from oed.inference.normal_fit import NormalFit
 from oed.inference.smc import Particles
 from oed.model.declaration import Declaration
-from oed.model.memory import State, taken
+from oed.model.memory import taken
 from oed.model.models import Draws
 from oed.model.transitions import affordable_draws, horizon
 from oed.numerics import (
@@ -27,6 +28,17 @@ from oed.numerics import (
 
 # A few draws screen every design, and many more decide among the finalists.
 SCREENING, DECIDING, FEW_DESIGNS = 24, 256, 16
+# A normal distribution is fitted to so many particles.
+FITTED = 512
+
+
+@remembered
+def draws_in_order(study: Declaration) -> bool:
+    """Whether particles are to be kept along a curve, so that evenly spaced picks are stratified.
+
+    The cells of a narrower target need two halves of the particles that are alike instead.
+    """
+    return person_target(study) >= study.unknowns.basic
 
 
 class OwnDraws(Source):
@@ -39,13 +51,14 @@ class OwnDraws(Source):
         self,
         study: Declaration,
         particles: Sequence[Particles],
+        draws: Sequence[Draws],
         log_density: Callable[[int, Array], Array],
         seed: tuple[int, ...],
         shown: Shown,
-        states: Sequence[State | None],
     ) -> None:
-        """`log_density` is a model's posterior one, anywhere; `states` are its particles'."""
-        self.shown, self._states, self.stateless = shown, states, not study.has_memory
+        """`draws` are a model's values and state at its particles; `log_density` is its posterior
+        one, anywhere."""
+        self.shown, self._draws, self.stateless = shown, draws, not study.has_memory
         self.study, self.target, self.seed = study, person_target(study), seed
         self._particles, self._log_density = particles, log_density
 
@@ -67,53 +80,73 @@ class OwnDraws(Source):
     def _weights(self) -> list[Array]:
         """Within each model. Together they sum to 1."""
         joint = normalised(np.concatenate([each.log_weights for each in self._particles]))
-        ends = np.cumsum([each.z.shape[1] for each in self._particles]).tolist()
+        ends = list(accumulate(each.z.shape[1] for each in self._particles))
         return [joint[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
     @remembered
     def components(self) -> Sequence[Component]:
         found = []
         for index, (model, own) in enumerate(zip(self.study.models, self._particles, strict=True)):
-            density = None if own.exact else self._log_density(index, own.z[:, :512])
-            count = own.z.shape[1] if own.exact else 512
-            fit = NormalFit.of(own.z[:, :count], normalised(own.log_weights[:count]), density)
+            some = slice(None, None, 1 if own.exact else -(-own.z.shape[1] // FITTED))
+            density = None if own.exact else self._log_density(index, own.z[:, some])
+            fit = NormalFit.of(own.z[:, some], normalised(own.log_weights[some]), density)
             share = float(self._weights[index].sum())
             found.append(Component(model, share, fit, 0, model.parameters.own_values))
         return found
 
     @cached
-    def by_model(self) -> list[ModelDraws]:
-        study, found = self.study, []
-        # A few designs leave time for more draws.
-        spare = 2 if len(study.designs) <= FEW_DESIGNS else 1
-        everything = self.target >= study.unknowns.basic
-        every = zip(study.models, self._particles, self._weights, self._states, strict=True)
-        for model, own, weights, state in every:
-            # Cells of the target need many draws each.
-            binned, share = has_nuisance(self.target, model.parameters.active), weights.sum()
-            size = DECIDING * (4 if binned else 1 if everything else 2) * spare
-            size = int(min(size, affordable_draws(study))) if everything else size
-            count = int(size * study.effort * max(share, 0.5 / len(study.models))) + 1
-            z, sampled, worth = own.z, not own.exact, math.inf
-            if len(weights) > count * (4 if own.exact else 1):
-                # Sorting stratifies the sample, but cells need two halves that are alike.
-                order = z[0].argsort() if everything else np.arange(len(weights))
-                if everything and horizon(study) and share:  # So few need spreading in every way.
-                    order = along_a_curve(z, weights / share)
-                picks = order[systematic(weights[order], count, self.rng.random())]
-                z, state = z[:, picks], taken(state, picks)
-                weights, sampled = np.full(count, share / count), True
-            if binned and sampled:
-                worth = max(1, effective_size(own.weights))
-            values = model.parameters.own_values(z)
-            draws = Draws(values, weights.shape).holding(state)
-            found.append(ModelDraws(draws, np.log(weights + 1e-300), values, sampled, worth=worth))
-        return found
+    def shares(self) -> list[float]:
+        return [float(weights.sum()) for weights in self._weights]
+
+    def matters(self, index: int, draws: float) -> bool:
+        """Whether a model is worth one of so many draws, which would miss as small a tail too.
+
+        It may be all that there is to learn, if the target is narrow or a likelier one is exact.
+        """
+        if self.shares[index] * draws * self.study.effort >= 1 or not draws_in_order(self.study):
+            return True
+        return self._particles[self.shares.index(max(self.shares))].exact
+
+    @cached
+    def by_model(self) -> list[ModelDraws | None]:
+        models = range(len(self._particles))
+        return [self._picked(at) if self.matters(at, 2 * DECIDING) else None for at in models]
+
+    def _picked(self, index: int) -> ModelDraws:
+        study, own, weights = self.study, self._particles[index], self._weights[index]
+        draws, share, everything = self._draws[index], self.shares[index], draws_in_order(study)
+        # Cells of the target need many draws each, and a few designs leave time for more.
+        binned = has_nuisance(self.target, study.models[index].parameters.active)
+        few = len(study.designs) <= FEW_DESIGNS
+        size = DECIDING * (4 if binned else 1 if everything else 2)
+        size *= 2 if few else 1
+        size = int(min(size, affordable_draws(study))) if everything else size
+        count = int(size * study.effort * max(share, 0.5 / len(study.models))) + 1
+        # Resampling spoils the even spread of particles, on which a faint gain depends.
+        resampled = len(weights) > count * (4 if own.exact else 3 if binned and few else 1)
+        sampled = resampled or not own.exact
+        worth = max(1, effective_size(own.weights)) if binned and sampled else math.inf
+        if not resampled:
+            return ModelDraws(draws, np.log(weights + 1e-300), draws.values, sampled, worth=worth)
+        chances, offset = weights, self.rng.random()
+        if everything and own.exact:
+            # The few draws of a deep tree need spreading in every way.
+            deep = horizon(study) and share
+            order = along_a_curve(own.z, weights / share) if deep else own.z[0].argsort()
+            picks = order[systematic(weights[order], count, offset)]
+        else:
+            if everything:  # Late in a session, the best design is often one that tests a tail.
+                chances = np.sqrt(weights)
+            picks = systematic(chances, count, offset)
+        stands_for = np.ones(count) if chances is weights else chances[picks] + 1e-300
+        return _some(draws, picks, stands_for * (share / stands_for.sum()), worth)
 
     @remembered
     def personal(self) -> PosteriorDraws:
+        if draws_in_order(self.study):
+            return one_cell_each(zip(self.study.models, self.by_model, strict=True))
         active = [model.parameters.active for model in self.study.models]
-        return side_by_side(self.study, self.by_model, self.target, active)
+        return side_by_side(self.study, [*filter(None, self.by_model)], self.target, active)
 
 
 class Screening(OwnDraws):
@@ -130,17 +163,23 @@ class Screening(OwnDraws):
         return self._deciding.components()
 
     @cached
-    def by_model(self) -> list[ModelDraws]:
-        return list(map(self._fewer, self._deciding.by_model))
+    def by_model(self) -> list[ModelDraws | None]:
+        return [
+            self._fewer(index, many) if many and self._deciding.matters(index, SCREENING) else None
+            for index, many in enumerate(self._deciding.by_model)
+        ]
 
-    def _fewer(self, many: ModelDraws) -> ModelDraws:
-        share = 0.25 if math.isfinite(many.worth) else SCREENING / DECIDING
-        count = int(len(many.log_weights) * share) + 1
+    def _fewer(self, index: int, many: ModelDraws) -> ModelDraws:
+        kept = 0.25 if math.isfinite(many.worth) else SCREENING / DECIDING
+        count = int(len(many.log_weights) * kept) + 1
         if len(many.log_weights) <= (count if many.sampled else 4 * SCREENING):
             return many
-        weights = np.exp(many.log_weights)
-        picks = systematic(weights, count, self._deciding.rng.random())
-        values = {name: column[picks] for name, column in many.known.items()}
-        draws = Draws(values, (count,), states=[taken(s, picks) or {} for s in many.draws.states])
-        log_weights = np.full(count, math.log(weights.sum() / count + 1e-300))
-        return ModelDraws(draws, log_weights, values, True, worth=many.worth)
+        picks = systematic(np.exp(many.log_weights), count, self._deciding.rng.random())
+        weights = np.full(count, self._deciding.shares[index] / count)
+        return _some(many.draws, picks, weights, many.worth)
+
+
+def _some(draws: Draws, picks: Array, weights: Array, worth: float) -> ModelDraws:
+    values = {name: column[picks] for name, column in draws.values.items()}
+    some = Draws(values, picks.shape, states=[taken(each, picks) or {} for each in draws.states])
+    return ModelDraws(some, np.log(weights + 1e-300), values, True, worth=worth)

@@ -41,7 +41,7 @@ class Person(Participant):
     def next_visit(self) -> Self:
         """The same person when they come back: from their posterior, widened by the `drift`."""
         self.study.visit(self.visit + 1)
-        start = after_visit(self.study, self._start, tuple(self.answers))
+        start = after_visit(self.study, self._start, tuple(self.belief.answers))
         return type(self)(
             self.study, start, self.seed + 1, self.covariates, self._shown.exposure, self
         )
@@ -49,7 +49,7 @@ class Person(Participant):
     def records(self, name: str = "1") -> list[Record]:
         """Their trials of every visit, for `study.analyze`."""
         earlier = self._earlier.records(name) if self._earlier else []
-        return earlier + [self._record(str(name), given) for given in self.answers]
+        return earlier + [self._record(str(name), given) for given in self.belief.answers]
 
     def _record(self, name: str, given: Answer) -> Record:
         design = dict(zip(self.study.fields, given.key, strict=True))
@@ -75,9 +75,9 @@ class Person(Participant):
         draft.replace(path)
 
     def _trials(self) -> list[dict[str, Any]]:
-        lived = [(e, e is not a) for a in self.answers for e in (*a.unscored, a)]
+        lived = [(e, e is not a) for a in self.belief.answers for e in (*a.unscored, a)]
         rows = []
-        for given, practice in [*lived, *((each, True) for each in self._unscored)]:
+        for given, practice in [*lived, *((each, True) for each in self.belief.unscored)]:
             _, design, whole = self._record("", given)
             response, rt_ms = without_time(whole)
             rows.append(

@@ -42,7 +42,7 @@ class TableCache:
         self.tables = self._store.tables.setdefault(key, {})
 
     def __call__(self, index: Array) -> Iterator[tuple[Array, LikelihoodTable]]:
-        """Positions in `index` with their table, which the caller may overwrite."""
+        """Positions in `index` with their table."""
         groups: dict[tuple[Any, ...], list[int]] = {}
         missing = []
         for position, design in enumerate(index.tolist()):
@@ -68,7 +68,6 @@ class TableCache:
     def _keep(self, index: Array, table: LikelihoodTable) -> None:
         if self._store.bytes + table.p.nbytes <= MOST_BYTES:
             self._store.bytes += table.p.nbytes
-            table = table._replace(p=table.p.copy())
             for row, design in enumerate(index.tolist()):
                 self.tables[design] = table.row(row)
 

@@ -45,24 +45,31 @@ class Binary(Lapsing):
             p = 1 / (1 + against)
             pair = [p, against * p]  # 1 - p would round a small probability to zero.
         else:
-            p = self.lapsed(_logistic(self.logit) if self.p is None else self.p, 0.5)
+            p = self._lapsing(-1.0) if self.p is None else self.lapsed(self.p, 0.5)
             pair = [p, 1 - p]
         return pair[::-1] if self._code(response) else pair
 
     def log_prob(self, response: Response, codes: Array) -> Array:
         other = codes != self._code(response)
-        sign = 1.0 - 2 * other
         if self.p is not None:
-            return np.log(self.lapsed(other + sign * self.p, 0.5))
+            return np.log(self.lapsed(other + np.where(other, -1.0, 1.0) * self.p, 0.5))
         if self.attentive:
-            return _log_logistic(sign * self.logit)
+            return _log_logistic(np.where(other, -1.0, 1.0) * self.logit)
+        p = self._lapsing(np.where(other, 1.0, -1.0))
+        return np.log(p, out=p)
+
+    def _lapsing(self, sign: Any) -> Array:
+        """The probability of `outcome` where the sign is -1, and of the other where it is 1."""
         # In place, since most studies spend more time here than anywhere.
-        lapse, odds = probability(self.lapse, "lapse"), np.asarray(-sign * self.logit)
+        lapse, odds = (
+            probability(self.lapse, "lapse"),
+            np.asarray(np.multiply(sign, self.logit, dtype=float)),
+        )
         np.exp(odds.clip(-600, 600, out=odds), out=odds)
         odds += 1
         p = np.asarray((1 - lapse) / odds)
         p += lapse / 2
-        return np.log(p, out=p)
+        return p
 
 
 class Categorical(Lapsing):
@@ -253,10 +260,6 @@ def _log_normal_area(lower: Array, upper: Array) -> Array:
 def _odds_against(logit: Any) -> Any:
     # NumPy's exp is many times slower where it overflows or underflows.
     return np.exp(np.negative(logit, dtype=float).clip(-600, 600))
-
-
-def _logistic(logit: Any) -> Any:
-    return 1 / (1 + _odds_against(logit))
 
 
 def _log_logistic(logit: Any) -> Array:

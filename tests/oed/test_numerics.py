@@ -4,7 +4,7 @@ from scipy.special import ndtr
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import oed
-from oed.design.information import Scorer
+from oed.design import choosing
 from oed.numerics import normal_points, stream
 
 
@@ -25,8 +25,10 @@ def test_a_trial_runs_on_one_thread_and_leaves_the_process_as_it_was(monkeypatch
     def threads():
         return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
-    during, gains = [], Scorer.gains
-    monkeypatch.setattr(Scorer, "gains", lambda *given: during.append(threads()) or gains(*given))
+    during, gains = [], choosing.expected_gain
+    monkeypatch.setattr(
+        choosing, "expected_gain", lambda *given: during.append(threads()) or gains(*given)
+    )
     person = oed.load("psychometric").participant()
     with threadpool_limits(2):
         before = threads()

@@ -1,8 +1,7 @@
 """The distribution of a program's result: exact by enumeration, or by weighted sampling."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
@@ -27,14 +26,20 @@ _SEED: ContextVar[int] = ContextVar("seed", default=0)
 _Weights = dict[Any, float]
 
 
-@contextmanager
-def sampling_seed(seed: int) -> Iterator[None]:
-    """Use another stream of random numbers for sampled inference. Exact results don't change."""
-    token = _SEED.set(int(seed))
-    try:
-        yield
-    finally:
-        _SEED.reset(token)
+class sampling_seed:
+    """Use another stream of random numbers for sampled inference. Exact results don't change.
+
+    It surrounds every call of a model, and a class is entered more quickly than a generator.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._seed = int(seed)
+
+    def __enter__(self) -> None:
+        self._token = _SEED.set(self._seed)
+
+    def __exit__(self, *_: object) -> None:
+        _SEED.reset(self._token)
 
 
 def infer(program: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Distribution:

@@ -133,9 +133,9 @@ def test_looking_ahead_teaches_more_than_random_pay():
     def taught(study, seed):
         person, subject, total = study.participant(seed), study.simulated(seed=seed), 0
         while not person.done:
-            design, before = person.ask(), person.particles[0].weights
+            design, before = person.ask(), person.belief.particles[0].weights
             person.tell(design, subject.respond(design))
-            total += stats.entropy(person.particles[0].weights, before)
+            total += stats.entropy(person.belief.particles[0].weights, before)
         return total
 
     gains = [

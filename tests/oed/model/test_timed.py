@@ -141,7 +141,7 @@ def test_an_answer_needs_its_time_and_one_before_any_decision_is_impossible():
         person.tell({"x": 1}, "up", rt_ms=20)
     person.tell({"x": 1}, "up", rt_ms=None)
     person.tell({"x": 1}, "up", rt_ms=3001)
-    assert [given[1] for given in person.answers] == [(-2,), (2,)]
+    assert [given[1] for given in person.belief.answers] == [(-2,), (2,)]
 
 
 def test_a_file_gives_times_time_outs_and_unknown_times(tmp_path):
