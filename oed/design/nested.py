@@ -115,8 +115,9 @@ class Nested:
         if not self._turns:
             return self.draws, False
         assert self._sampled
-        target, missed = self._sampled.turned(np.concatenate(tables), self.draws.weights)
-        return replace(self.draws, target=target), missed
+        draws = self.draws
+        target, missed = self._sampled.turned(np.concatenate(tables), draws.weights, draws.models)
+        return replace(draws, target=target), missed
 
     @property
     def _turns(self) -> bool:
@@ -146,7 +147,7 @@ class Nested:
         """For each of the targets; where they err low; and whether all was summed."""
         if isinstance(piece, SampledOutcomes):
             return *tabulator.simulated_gains(piece, asked, people), False
-        if people == 1:  # About everything, this takes the table over; so that comes last.
+        if people == 1:
             return (
                 [one_persons_gain(piece, about) for about in asked],
                 piece.understated,

@@ -22,6 +22,8 @@ MOST_VALUES, DRAWS_IN_A_CELL = 128, 16
 BOTH_HALVES = 2
 # Of what a design says about the target, this share may lie outside the two binned directions.
 UNBINNED = 0.1
+# Up to so many strata have their slopes measured apart, since opposite ones would cancel.
+FEW_STRATA = 8
 
 
 class Layout(NamedTuple):
@@ -58,11 +60,14 @@ class SampledTarget(Target):
         freedom = 20 + 5 * len(self.layout.scores) + self._strata
         return self.layout.has_parameters * freedom * everything / self.layout.worth
 
-    def turned(self, p: Array, weights: Array) -> tuple["SampledTarget", bool]:
-        """With its bins along what the table [outcome, draw] tells; and if that leaves much out."""
-        joint = p * weights
-        shifts = joint @ self.layout.scores.T
-        strengths, directions = np.linalg.eigh(shifts.T / (joint.sum(1) + 1e-300) @ shifts)
+    def turned(self, p: Array, weights: Array, models: Array) -> tuple["SampledTarget", bool]:
+        """With its bins along what the table [outcome, draw] tells; and if that leaves much out.
+
+        `models` numbers each draw's model.
+        """
+        strata = self.layout.strata * (self._strata <= FEW_STRATA)
+        bearing = _bearing(p * weights, self.layout.scores, strata, models)
+        strengths, directions = np.linalg.eigh(bearing)
         scores = directions.T[::-1] @ self.layout.scores
         missed = strengths[:-2].sum() > UNBINNED * strengths.sum()
         return SampledTarget(self.layout._replace(scores=scores)), bool(missed)
@@ -97,6 +102,34 @@ class SampledTarget(Target):
         halved = [1] * (first > max(second, 1)) + [first - max(second, 1) + 1] * bool(second)
         unbinned = found[..., 0] + 0.8 * np.maximum(found[..., :1] - found[..., halved], 0).sum(-1)
         return np.maximum(np.maximum(found.max(-1), unbinned), 0)
+
+
+def _bearing(joint: Array, scores: Array, strata: Array, models: Array) -> Array:
+    """[direction, direction]: how far outcomes shift the scores, from p(outcome, draw).
+
+    Where the model is a nuisance, slopes that differ between the models show too, as far as the
+    scores tell the models apart. That bears on the directions of both.
+    """
+    shape = int(strata.max()) + 1, int(models.max()) + 1
+    groups, features = strata * shape[1] + models, np.vstack([np.ones(len(strata)), scores]).T
+    members = (groups == group for group in range(math.prod(shape)))
+    # [outcome, stratum, model, 1 or direction]
+    sums = np.stack([joint[:, own] @ features[own] for own in members], 1)
+    sums = sums.reshape(len(joint), *shape, -1)
+    mass, moments = sums[..., :1] + 1e-100, sums[..., 1:]
+    of_model, of_stratum = mass.sum(0), mass.sum((0, 2))[:, None]
+    of_outcome = mass.sum(2, keepdims=True)
+    means, centres = moments.sum(0) / of_model, moments.sum((0, 2))[:, None] / of_stratum
+
+    def scatter(offsets: Array, weights: Array) -> Array:
+        return (offsets * weights).reshape(-1, len(scores)).T @ offsets.reshape(-1, len(scores))
+
+    pooled = scatter(moments.sum(2, keepdims=True) - of_outcome * centres, 1 / of_outcome)
+    shifts = moments - mass * means
+    unlike = shifts / of_model - shifts.sum(2, keepdims=True) / of_stratum
+    differing = scatter(unlike, of_model * of_stratum / of_outcome)
+    apart = scatter(means - centres, of_model / mass.sum())
+    return pooled + apart.trace() * differing + differing.trace() * apart
 
 
 def _depths(directions: int, draws: float) -> tuple[int, int]:

@@ -61,9 +61,9 @@ class Mixture:
     def fit(cls, points: Array, count: int, rounds: int) -> "Mixture":
         """A closer fit to equally weighted points, by expectation maximisation.
 
-        One Gaussian is kept unless several are better by the Bayesian information criterion.
+        One Gaussian is kept unless several are better by Akaike's information criterion.
         """
-        dimensions, size = points.shape
+        dimensions = len(points)
         covariance = np.atleast_2d(np.cov(points)) + 1e-12 * np.eye(dimensions)
         single = cls(np.ones(1), points.mean(1)[None], covariance[None])
         mixture = cls.slices(points, count)
@@ -76,7 +76,7 @@ class Mixture:
             scatter = (offsets * shares[:, None]) @ offsets.transpose(0, 2, 1)
             mixture = cls(totals / totals.sum(), means, scatter / totals[:, None, None] + floor)
         gain = (mixture.log_density(points) - single.log_density(points)).sum()
-        penalty = count * (dimensions + 1) * (dimensions + 2) / 4 * math.log(size)
+        penalty = count * (dimensions + 1) * (dimensions + 2) / 2
         return mixture if gain > penalty else single
 
     def marginal(self, rows: slice) -> "Mixture":

@@ -19,3 +19,15 @@ def test_a_wrong_engine_would_be_caught():
     truth, error = case.ranked
     case.ranked = 1.2 * truth[::-1], error
     assert "eig" in misses(case)[0]
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        pytest.param(21167, id="a faint gain behind a nuisance"),
+        pytest.param(21419, id="a skewed start"),
+        pytest.param(21783, id="models whose slopes cancel"),
+    ],
+)
+def test_hard_studies_get_their_known_answers_or_a_mark(number):
+    assert misses(case_number(number))[0] == {}
