@@ -15,7 +15,7 @@ from oed.design.draws import Part
 from oed.model.predictions import Predictions
 from oed.model.responses import Response
 from oed.model.timed import Timed
-from oed.numerics import Array, stream
+from oed.numerics import Array, chunks, stream
 
 # A bound cuts the integrand off, which takes at least so many nodes.
 BOUNDED_NODES = 16
@@ -90,16 +90,11 @@ def binned(
             edges = np.vstack([edges, np.tile(ends[np.isfinite(ends), None], designs)]).clip(*ends)
         edges, found, noise = np.sort(edges, axis=0), [], []
         for each, part in zip(predictions, parts, strict=True):
-            below = each.cdf(edges[(..., *[None] * (len(each.shape) - 1))])[:, :, 0]
-            masses = np.diff(
-                part.mixed(below),
-                axis=0,
-                prepend=0,
-                append=part.mixed(np.ones((1, *below.shape[1:]))),
-            )
+            below, half = _below(edges, each, part)
+            everyone = part.mixed(np.ones((1, designs, *each.shape[2:])))
+            masses = np.diff(below, axis=0, prepend=0, append=everyone)
             found.append(masses.clip(0).swapaxes(0, 1))
-            if part.inner_sampled:  # Half of the people show how far all of them may be off.
-                half = below[..., : below.shape[-1] // 2].mean(-1) - below.mean(-1)
+            if half is not None:
                 gaps = np.diff(half, axis=0, prepend=0, append=0) ** 2
                 noise.append((gaps / (masses / masses.sum(0) + 1e-3)).sum(0).mean(-1).max())
         if max(noise, default=0) > ROUGHEST:
@@ -108,6 +103,20 @@ def binned(
         if max((mass[inside].max(1) / mass.sum(1)).mean(-1).max() for mass in found) < FULLEST:
             return found
     return None
+
+
+def _below(edges: Array, predictions: Predictions, part: Part) -> tuple[Array, Array | None]:
+    """[edge, design, draw]: the probability below; and how far half of any sampled people are off.
+
+    A few edges at a time stay in the processor's cache.
+    """
+    mixed, half = [], []
+    for some in chunks(len(edges), math.prod(predictions.shape)):
+        below = predictions.cdf(edges[(some, ..., *[None] * (len(predictions.shape) - 1))])[:, :, 0]
+        mixed.append(part.mixed(below))
+        if part.inner_sampled:
+            half.append(below[..., : below.shape[-1] // 2].mean(-1) - below.mean(-1))
+    return np.concatenate(mixed), np.concatenate(half) if half else None
 
 
 def _masses(predictions: Predictions, rule: Rule) -> Array:
