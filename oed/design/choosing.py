@@ -3,6 +3,7 @@
 import numpy as np
 
 from oed.design.eig import expected_gain
+from oed.design.own_draws import has_many_items
 from oed.design.policy import Options, Shown, leaders
 from oed.design.search import search
 from oed.design.source import Source
@@ -13,7 +14,7 @@ from oed.model.transitions import horizon
 from oed.numerics import Array
 
 FINALISTS, MOST_SCREENED, SEARCH_WIDTH, HINTS = 32, 4096, 24, 8
-QUADRATURE_FINALISTS = 12
+QUADRATURE_FINALISTS, FEWEST_FINALISTS = 12, 6
 # With look-ahead, a random so many are scored.
 AHEAD = 128
 
@@ -63,8 +64,11 @@ def _finalists(draws: Source, shown: Shown) -> Designs:
     outcomes = len(study.response.outcomes) if isinstance(study.response, Response) else 0
     # Quadrature costs more for each design, and screens with less noise.
     by_quadrature = not outcomes and _is_one_number(study.response_for(study.designs.row(0)))
-    finalists = int((QUADRATURE_FINALISTS if by_quadrature else FINALISTS) * max(1, study.effort))
-    if len(index) > max(finalists, 8 * finalists / (outcomes or 32)):
+    finalists = QUADRATURE_FINALISTS if by_quadrature else FINALISTS
+    if costly := has_many_items(study):  # Even a short list is then worth screening.
+        finalists = min(finalists, max(FEWEST_FINALISTS, len(index) // 4))
+    finalists = int(finalists * max(1, study.effort))
+    if len(index) > finalists * (1 if costly else max(1, 8 / (outcomes or 32))):
         rough = expected_gain(draws.screening(), study.designs.take(index)).eig
         # Where a few draws find many designs equally good, the finalists are a random few.
         rough += (1e-5 * rough.max() + 1e-15) * rng.random(len(rough))

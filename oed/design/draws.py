@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oed.caching import cached
+from oed.caching import Memo, cached
 from oed.design.sampled_target import halves_of, target_of
 from oed.design.target import Target
 from oed.inference.likelihood import Trials
@@ -39,7 +39,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PosteriorDraws:
+class PosteriorDraws(Memo):
     parts: Sequence[Part]
     log_weights: Array
     target: Target
@@ -53,6 +53,12 @@ class PosteriorDraws:
     @cached
     def weights(self) -> Array:
         return normalised(self.log_weights)
+
+    @cached
+    def log_priors(self) -> tuple[Array, Array]:
+        """Of each draw and of each cell of the target, with a floor."""
+        logs = np.maximum(self.log_weights - logsumexp(self.log_weights), LOG_ZERO)
+        return logs, self.target.log_pool(logs)
 
     @cached
     def size(self) -> int:

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,6 @@ from oed.numerics import (
     Array,
     Generator,
     chunks,
-    logsumexp,
     safe_log,
     stream,
     systematic,
@@ -129,15 +128,20 @@ class Scorer:
 def actual_gain(log_likelihood: Array, draws: PosteriorDraws) -> tuple[Array, Array]:
     """From log likelihoods [..., draw]: estimates of AIG for the target to settle, and the
     log marginal probability of the data."""
-    log_prior = np.maximum(draws.log_weights - logsumexp(draws.log_weights), LOG_ZERO)
+    log_prior, of_cells = draws.log_priors
     joint = log_likelihood + log_prior
     peak = np.maximum(joint.max(-1, keepdims=True), LOG_ZERO / 2)
     joint -= peak
-    posterior = draws.target.pool(np.exp(joint, out=joint))
+    # The floor changes no digit, and keeps exp out of its slow range.
+    posterior = draws.target.pool(np.exp(joint.clip(-300, 0, out=joint)))
     total = posterior.sum(-1, keepdims=True)
-    posterior /= np.maximum(total, 1)
-    estimates = draws.target.gains(posterior, draws.target.log_pool(log_prior))
-    return estimates, (peak + safe_log(total))[..., 0]
+    possible, total = total > 0.5, np.maximum(total, 1)
+    if draws.target.everything:  # The posterior's logarithm is at hand.
+        estimates = (np.vecdot(posterior, joint) - posterior @ log_prior)[..., None] / total
+        estimates -= np.log(total)
+    else:
+        estimates = draws.target.gains(posterior / total, of_cells)
+    return estimates, np.where(possible, peak + np.log(total), -np.inf)[..., 0]
 
 
 def one_persons_gain(table: LikelihoodTable, draws: PosteriorDraws) -> Array:
@@ -232,7 +236,7 @@ def sampled_gain(
                 tallies = stream(seed, len(drawn)).multinomial(people, shares * (1 - 1e-12))
                 drawn.append(partial(_tallied, logs, tallies))
         found = [
-            actual_gain(np.sum([logs_of(part) for logs_of in drawn], axis=0), draws)
+            actual_gain(reduce(np.add, [logs_of(part) for logs_of in drawn]), draws)
             for part in chunks(count, len(draws) + min(len(p), level.shape[1] * len(draws)))
         ]
         gain, log_marginal = map(np.concatenate, zip(*found, strict=True))
@@ -259,7 +263,8 @@ def _summed(logs: Array, outcomes: Array, part: slice) -> Array:
     if people * logs.shape[1] < len(logs):
         return logs.T[:, outcomes].sum(2).T
     cells = outcomes + len(logs) * np.arange(studies)[:, None]
-    return np.bincount(cells.ravel(), minlength=studies * len(logs)).reshape(studies, -1) @ logs
+    tallies = np.bincount(cells.ravel(), minlength=studies * len(logs))
+    return tallies.reshape(studies, -1).astype(float) @ logs
 
 
 def _mean(values: Array, weights: Array) -> Array:

@@ -14,7 +14,7 @@ from oed.caching import cached
 from oed.design.draws import PosteriorDraws
 from oed.design.information import LikelihoodTable
 from oed.design.quadrature import binned, quadrature
-from oed.design.sampled_outcomes import SampledOutcomes, reweighted
+from oed.design.sampled_outcomes import SampledOutcomes, proposal_of, reweighted
 from oed.design.weighting import Weighting
 from oed.model.declaration import Declaration
 from oed.model.designs import Designs
@@ -54,7 +54,7 @@ class Tabulator:
     def table(self, found: LikelihoodTable | SampledOutcomes) -> LikelihoodTable:
         if isinstance(found, LikelihoodTable):
             return found
-        return found.table(self._bounded(4 * MOST_ENTRIES // len(self.draws)), self._proposal)
+        return found.table(self._bounded(4 * MOST_ENTRIES // len(self.draws)), self.reusable)
 
     def simulated_gains(
         self, sampled: SampledOutcomes, asked: Sequence[PosteriorDraws], people: int
@@ -74,9 +74,7 @@ class Tabulator:
     @cached
     def _proposal(self) -> Array:
         """The weights of the draws that a table's outcomes are sampled from."""
-        return (
-            np.full(len(self.draws), 1 / len(self.draws)) if self.reusable else self.draws.weights
-        )
+        return proposal_of(self.draws, evenly=self.reusable)
 
     def _bounded(self, most: int) -> int:
         return min(self.outcomes, max(128, most))

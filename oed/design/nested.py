@@ -134,7 +134,7 @@ class Nested:
         for row in range(piece.count):
             table = one = piece.row(row)
             if isinstance(table, SampledOutcomes):
-                table = table.table(TURNING_OUTCOMES, self.draws.weights)
+                table = table.table(TURNING_OUTCOMES)
             yield slice(row, row + 1), one, *self.turned_to(table.p)
 
     def _gains(

@@ -11,12 +11,14 @@ from oed.design.draws import ModelDraws, PosteriorDraws, has_nuisance, one_cell_
 from oed.design.exact_grid import grid_scorer, on_a_line, person_target
 from oed.design.information import Scorer
 from oed.design.policy import Shown
+from oed.design.sampled_outcomes import MANY_ITEMS
 from oed.design.source import Component, Source
 from oed.inference.normal_fit import NormalFit
 from oed.inference.smc import Particles
 from oed.model.declaration import Declaration
 from oed.model.memory import taken
 from oed.model.models import Draws
+from oed.model.responses import Response
 from oed.model.transitions import affordable_draws, horizon
 from oed.numerics import (
     Array,
@@ -30,6 +32,16 @@ from oed.numerics import (
 SCREENING, DECIDING, FEW_DESIGNS = 24, 256, 16
 # A normal distribution is fitted to so many particles.
 FITTED = 512
+
+
+@remembered
+def has_many_items(study: Declaration) -> bool:
+    response = study.response
+    return (
+        isinstance(response, Response)
+        and bool(response.outcomes)
+        and len(response.items) > MANY_ITEMS
+    )
 
 
 @remembered
@@ -155,6 +167,8 @@ class Screening(OwnDraws):
     def __init__(self, deciding: OwnDraws) -> None:
         self.study, self.target, self.seed = deciding.study, deciding.target, deciding.seed
         self._deciding, self.shown, self.stateless = deciding, deciding.shown, deciding.stateless
+        if has_many_items(self.study):  # Simulating their answers costs little beside the models.
+            self.size = deciding.size
 
     def whole_grid(self) -> None:
         return None

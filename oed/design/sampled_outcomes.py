@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 from scipy.special import ndtr
 
+from oed.caching import remembered
 from oed.design.draws import PosteriorDraws
 from oed.design.information import LikelihoodTable, actual_gain
 from oed.design.weighting import Weighting
@@ -57,11 +59,11 @@ class SampledOutcomes:
         """[target, design]: the mean actual gain of simulated studies; and where it errs low."""
         gains, understated, count = np.empty((len(asked), self.count)), [], self._fitting(count)
         for row in range(self.count):
-            pieces, softened = self._logs(row, count, self.draws.weights, 0)
+            pieces, softened = self._logs(row, count)
             if people > 1:
                 together = np.concatenate(list(pieces))
                 for person in range(1, people):
-                    pieces, _ = self._logs(row, count, self.draws.weights, person)
+                    pieces, _ = self._logs(row, count, person)
                     together += np.concatenate(list(pieces))
                 pieces = (together[part] for part in chunks(count, len(self.draws)))
             sums = [[actual_gain(logs, about)[0].sum(0) for about in asked] for logs in pieces]
@@ -70,11 +72,12 @@ class SampledOutcomes:
             understated.append(softened)
         return gains, np.array(understated)
 
-    def table(self, count: int, proposal: Array) -> LikelihoodTable:
-        """The sample as a finite table. `proposal` weights the draws that it comes from."""
+    def table(self, count: int, evenly: bool = False) -> LikelihoodTable:
+        """The sample as a finite table. It comes from the draws by their weights, or `evenly`."""
+        proposal = proposal_of(self.draws, evenly)
         tables, understated, count = [], [], self._fitting(count)
         for row in range(len(self.designs)):
-            pieces, softened = self._logs(row, count, proposal, 0)
+            pieces, softened = self._logs(row, count, 0, evenly)
             logs = np.concatenate(list(pieces))
             tables.append(normalised(logs) if self.weighting else reweighted(logs, proposal))
             understated.append(softened)
@@ -87,35 +90,18 @@ class SampledOutcomes:
         fewer = max(count * MANY_ITEMS // items, count // 4)
         return min(count, max(128, min(fewer, (1 << 21) // outcomes // items)))
 
-    def _logs(self, row: int, count: int, proposal: Array, person: int) -> Logs:
+    def _logs(self, row: int, count: int, person: int = 0, evenly: bool = False) -> Logs:
         """Of one person in each simulated study."""
-        draws, rng = self.draws, stream(*self.seed, 1)
-        # Shuffled, since both the parameters and the responses' noise follow Sobol sequences.
-        truths = rng.permutation(systematic(proposal, count, rng.random()))
-        rng = stream(*self.seed, 1, person)
-        sources = self._sources(truths, rng)
-        levels = ndtr(normal_points(len(self.response.items), count, rng))[
-            :, rng.permutation(count)
-        ]
+        draws, items = self.draws, len(self.response.items)
+        # All designs meet the same luck. A crowd's would take too much memory to keep.
+        luck = _luck if person else _kept_luck
+        truths, sources, levels = luck(draws, self.seed, items, count, person, evenly)
         simulate = self._continuous if self.tables is None else self._discrete
         codes, logs_of = simulate(row, sources, levels)
         pieces = ((logs_of(codes[:, at]), sources[at]) for at in chunks(count, draws.size // 4))
         if self.weighting or not any(part.inner_sampled for part in draws.parts):
             return (self._gathered(logs) for logs, _ in pieces), False
-        return self._calibrated(pieces, truths, proposal)
-
-    def _sources(self, truths: Array, rng: Generator) -> Array:
-        """For each true draw, one of its people, as a position among all parts' draws."""
-        sources, first, luck = np.zeros_like(truths), 0, rng.random(len(truths))
-        for part in self.draws.parts:
-            start, inner = part.rows.start or 0, np.ones(1) if part.inner is None else part.inner
-            own = truths >= start if part.share is None else luck >= 0
-            luck -= 0 if part.share is None else part.share[truths]
-            person = rng.permutation(systematic(inner, len(truths), rng.random()))
-            # Later parts overwrite what they own.
-            sources[own] = (first + (truths - start) * len(inner) + person)[own]
-            first += part.draws.size
-        return sources
+        return self._calibrated(pieces, truths, proposal_of(draws, evenly))
 
     def _calibrated(
         self, pieces: Iterable[tuple[Array, Array]], truths: Array, proposal: Array
@@ -148,19 +134,20 @@ class SampledOutcomes:
 
     def _discrete(self, row: int, sources: Array, levels: Array) -> Simulated:
         assert self.tables
-        flat = np.concatenate([t[row].reshape(*t.shape[1:3], -1) for t in self.tables], axis=-1)
-        chances = flat[:, :, sources]
+        quick = len(self.response.items) > MANY_ITEMS
+        own = [t[row].reshape(*t.shape[1:3], -1) for t in self.tables]
+        flat = np.concatenate(own, axis=-1, dtype=np.float32 if quick else float)
+        chances = flat[:-1].take(sources, axis=2)
         if self.weighting:
             design = self.designs.take(slice(row, row + 1))
-            chances = self.weighting.outcomes(self.response, design).reshape(-1, 1, 1)
-        logs = np.maximum(safe_log(flat), LOG_ZERO).reshape(-1, flat.shape[-1])
-        logs = logs.astype(np.float32 if flat.shape[1] > MANY_ITEMS else float, copy=False)
+            chances = self.weighting.outcomes(self.response, design).reshape(-1, 1, 1)[:-1]
+        logs = safe_log(flat).clip(LOG_ZERO, 0).reshape(-1, flat.shape[-1])
+        outcomes = np.arange(len(flat))[:, None, None]
 
         def logs_of(codes: Array) -> Array:
-            chosen = codes.T[:, None] == np.arange(len(flat))[:, None]
-            return chosen.reshape(len(chosen), -1).astype(logs.dtype) @ logs
+            return (codes == outcomes).reshape(len(logs), -1).astype(logs.dtype).T @ logs
 
-        return (chances.cumsum(0)[:-1] < levels).sum(0), logs_of
+        return sum(below < levels for below in accumulate(chances)), logs_of
 
     def _continuous(self, row: int, sources: Array, levels: Array) -> Simulated:
         response, design, parts = (
@@ -190,11 +177,46 @@ class SampledOutcomes:
         return codes, logs_of
 
     def _gathered(self, logs: Array) -> Array:
+        if logs.shape[1] == len(self.draws) and self.draws.parts[0].share is None:
+            return logs
         ends = np.cumsum([part.draws.size for part in self.draws.parts])
         pieces = zip(self.draws.parts, np.split(logs, ends[:-1], axis=1), strict=True)
         return self.draws.log_gather(
             [piece.reshape(-1, *part.draws.shape) for part, piece in pieces]
         )
+
+
+def proposal_of(draws: PosteriorDraws, evenly: bool) -> Array:
+    return np.full(len(draws), 1 / len(draws)) if evenly else draws.weights
+
+
+def _luck(
+    draws: PosteriorDraws, seed: tuple[int, ...], items: int, count: int, person: int, evenly: bool
+) -> tuple[Array, Array, Array]:
+    """Each simulated study's true draw, the person among its people, and their noise."""
+    rng = stream(*seed, 1)
+    # Shuffled, since both the parameters and the responses' noise follow Sobol sequences.
+    truths = rng.permutation(systematic(proposal_of(draws, evenly), count, rng.random()))
+    rng = stream(*seed, 1, person)
+    sources = _sources(draws, truths, rng)
+    return truths, sources, ndtr(normal_points(items, count, rng)).take(rng.permutation(count), 1)
+
+
+_kept_luck = remembered(_luck)
+
+
+def _sources(draws: PosteriorDraws, truths: Array, rng: Generator) -> Array:
+    """For each true draw, one of its people, as a position among all parts' draws."""
+    sources, first, luck = np.zeros_like(truths), 0, rng.random(len(truths))
+    for part in draws.parts:
+        start, inner = part.rows.start or 0, np.ones(1) if part.inner is None else part.inner
+        own = truths >= start if part.share is None else luck >= 0
+        luck -= 0 if part.share is None else part.share[truths]
+        person = rng.permutation(systematic(inner, len(truths), rng.random()))
+        # Later parts overwrite what they own.
+        sources[own] = (first + (truths - start) * len(inner) + person)[own]
+        first += part.draws.size
+    return sources
 
 
 def reweighted(logs: Array, proposal: Array) -> Array:

@@ -15,7 +15,7 @@ class Target:
             self._starts = np.flatnonzero(np.diff(labels[self._order], prepend=-1))
             self._labels = labels[self._order[self._starts]]
             few = len(self._starts) <= 64 and len(self._starts) * len(labels) <= 1 << 22
-            self._members = labels[:, None] == self._labels if few else None
+            self._members = 1.0 * (labels[:, None] == self._labels) if few else None
 
     def cost(self, shape: tuple[int, ...]) -> int:
         """About how many numbers `pool_under` holds for each belief, for a table of this shape."""
@@ -37,7 +37,9 @@ class Target:
             return values
         if self._members is None:
             return np.add.reduceat(values[..., self._order], self._starts, axis=-1)
-        pooled = values.reshape(-1, values.shape[-1]) @ self._members.astype(values.dtype)
+        pooled = values.reshape(-1, values.shape[-1]) @ self._members.astype(
+            values.dtype, copy=False
+        )
         return pooled.reshape(*values.shape[:-1], -1)
 
     def pool_under(self, values: Array, beliefs: Array) -> Array:
@@ -47,7 +49,7 @@ class Target:
             cells = zip(np.split(beliefs.T[self._order], ends), np.split(rows, ends), strict=True)
             pooled = np.stack([own.T @ weights for weights, own in cells], axis=-1)
             return pooled.reshape(*values.shape[:-1], len(beliefs), -1)
-        members = beliefs.T[:, :, None] * self._members[:, None]
+        members = beliefs.T[:, :, None] * self._members[:, None].astype(beliefs.dtype, copy=False)
         pooled = values.reshape(-1, len(members)) @ members.reshape(len(members), -1)
         return pooled.reshape(*values.shape[:-1], len(beliefs), -1)
 

@@ -114,7 +114,7 @@ class Binomial(Lapsing):
     def __init__(self, n: Any, p: Any = None, *, logit: Any = None, lapse: Any = 0) -> None:
         if (p is None) == (logit is None):
             raise InvalidPrediction("must give oed.Binomial n and either p or logit")
-        if np.any(np.mod(n, 1)) or np.min(n) < 0:
+        if n < 0 if type(n) is int else np.any(np.mod(n, 1)) or np.min(n) < 0:
             raise InvalidPrediction("returned oed.Binomial with an n that is not a whole number")
         self.n, self.lapse = n, lapse
         if p is None:
@@ -125,6 +125,11 @@ class Binomial(Lapsing):
         # Kept finite, since no successes at a chance of 0 would otherwise give 0 * -inf.
         self._hit, self._miss = (np.maximum(log, LOG_ZERO) for log in logs)
 
+    def attentive_probabilities(self, response: Response) -> Sequence[Any]:
+        axes = max(np.ndim(self.n), self._hit.ndim)
+        codes = np.arange(len(response.outcomes), dtype=float).reshape(-1, *[1] * axes)
+        return list(np.exp(self.attentive_log_prob(response, codes)))
+
     def attentive_log_prob(self, response: Response, codes: Any) -> Array:
         if response.low != 0 or not response.outcomes or np.max(self.n) > response.high:
             raise InvalidPrediction(
@@ -132,7 +137,9 @@ class Binomial(Lapsing):
             )
         misses = self.n - codes
         ways = gammaln(self.n + 1) - gammaln(codes + 1) - gammaln(misses + 1)
-        logs = codes * self._hit + misses * self._miss + ways
+        logs = misses * self._miss
+        logs += codes * self._hit
+        logs += ways
         return np.where(logs < LOG_ZERO / 2, -np.inf, logs) if logs.min() < LOG_ZERO / 2 else logs
 
 
@@ -263,4 +270,8 @@ def _odds_against(logit: Any) -> Any:
 
 
 def _log_logistic(logit: Any) -> Array:
-    return np.minimum(logit, 0) - np.log1p(np.exp(np.maximum(-np.abs(logit), -600)))
+    # In place, and with `clip`, which is quicker than `minimum`.
+    logit = np.asarray(logit, dtype=float)
+    rest = np.asarray(np.copysign(logit, -1))
+    np.log1p(np.exp(rest.clip(-600, 0, out=rest), out=rest), out=rest)
+    return np.subtract(logit.clip(-np.inf, 0), rest, out=rest)

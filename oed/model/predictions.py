@@ -67,7 +67,9 @@ class Predictions(NamedTuple):
         codes = codes.reshape(*codes.shape, *(1,) * (len(self.shape) - 2))
         if codes.shape[1] == 1:
             return self.log_prob(codes)[:, 0]
-        return np.where(np.isnan(codes), 0, self.log_prob(np.nan_to_num(codes))).sum(1)
+        if not (missing := np.isnan(codes)).any():
+            return self.log_prob(codes).sum(1)
+        return np.where(missing, 0, self.log_prob(np.nan_to_num(codes))).sum(1)
 
     def joint_log_prob(self, codes: Array) -> Array:
         """[sample, *draws], for one design: of whole responses, [sample, item]."""

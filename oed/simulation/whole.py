@@ -116,6 +116,9 @@ def run(study: Declaration, scenario: Scenario, number: int) -> Run:
         return _alone(study, scenario, world)
     learner, going = Learner(study), Recruitment(study, scenario, world)
     records, people, found = going.records, going.people, going.found
+    # A plan for one arrival is the design that they would choose themselves, for far less work.
+    alike = study.unknowns.learns_everything or not study.unknowns.personal
+    planned = not (alike and study.policy_name == "eig" and scenario.wave == 1)
     while True:
         update = learner.update(records, arrivals=scenario.wave)
         posterior = update.posterior
@@ -130,7 +133,7 @@ def run(study: Declaration, scenario: Scenario, number: int) -> Run:
         if decided and records and scenario.until:
             found.cut_short = True
             break
-        for _ in going.wave(update, scenario.wave, learner=learner):
+        for _ in going.wave(update, scenario.wave, planned, learner):
             pass
     if decides_for_everyone(study):
         found.decisions = [Decision(world.models[0].name, decided or None, len(records))]
