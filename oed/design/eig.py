@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from oed.caching import remembered
+from oed.design.following import near_enough
 from oed.design.gaussian import Approximation, gaussian_gain
 from oed.design.joint import Singly, own_gains_together
 from oed.design.latent.gain import latent_gain
@@ -46,7 +47,7 @@ def expected_gain(
     if (grid := source.whole_grid()) and designs is source.study.designs:
         (scorer, belief), shown = grid, source.shown
         allowed = shown.allowed(designs) if shown.restricted else True
-        gains = scorer.leading(belief, allowed, source.study.rules.near_best or 1)
+        gains = scorer.leading(belief, allowed, near_enough(source.study))
         return Estimate.of(gains, exact=True)
     if horizon(source.study):
         return _gain_ahead(

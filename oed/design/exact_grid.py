@@ -4,7 +4,7 @@ import numpy as np
 
 from oed.caching import remembered
 from oed.design.draws import ModelDraws, side_by_side
-from oed.design.information import Scorer
+from oed.design.grid_scorer import GridScorer
 from oed.design.likelihood_tables import Tabulator
 from oed.inference.grids import grid
 from oed.inference.smc import Particles
@@ -37,7 +37,7 @@ def person_target(study: Declaration) -> frozenset[str]:
 
 
 @remembered
-def grid_scorer(study: Declaration) -> Scorer | None:
+def grid_scorer(study: Declaration) -> GridScorer | None:
     """Scores every design on the whole of every grid, if that table fits in memory."""
     if not (_has_one_table(study) and all(m.parameters.on_grid for m in study.models)):
         return None
@@ -48,7 +48,7 @@ def grid_scorer(study: Declaration) -> Scorer | None:
 
 
 @remembered
-def _line_scorer(study: Declaration) -> Scorer | None:
+def _line_scorer(study: Declaration) -> GridScorer | None:
     (model, *others), count = study.models, len(NODES)
     active = model.parameters.active
     if others or len(active) != 1 or not (model.takes_arrays and _has_one_table(study)):
@@ -61,7 +61,7 @@ def _line_scorer(study: Declaration) -> Scorer | None:
     return _scorer(study, [ModelDraws(Draws(values, (count,)), np.zeros(count), values)])
 
 
-def on_a_line(study: Declaration, particles: Particles) -> tuple[Scorer, Array] | None:
+def on_a_line(study: Declaration, particles: Particles) -> tuple[GridScorer, Array] | None:
     """One continuous parameter's particles, each shared between the two nearest of fixed nodes."""
     if len(particles.z) != 1 or not (scorer := _line_scorer(study)):
         return None
@@ -88,7 +88,7 @@ def _entries(study: Declaration, points: float) -> float:
     )
 
 
-def _scorer(study: Declaration, points_of: list[ModelDraws]) -> Scorer:
+def _scorer(study: Declaration, points_of: list[ModelDraws]) -> GridScorer:
     points = sum(len(each.log_weights) for each in points_of)
     shape = len(study.designs), len(study.response_for({}).outcomes), points
     active = [model.parameters.active for model in study.models]
@@ -96,7 +96,7 @@ def _scorer(study: Declaration, points_of: list[ModelDraws]) -> Scorer:
     single = np.prod(shape) > MOST_DOUBLE_ENTRIES
     packed = np.empty(shape, dtype=np.float32 if single else float)
     for positions, table in Tabulator(study, draws, 0, ())(study.designs):
-        p = Scorer.pack(table.p, draws.target)
+        p = GridScorer.pack(table.p, draws.target)
         # Numbers near the bottom of single precision make a matrix product many times slower.
         packed[positions] = p * (np.abs(p) > 1e-15) if single else p
-    return Scorer(packed, draws.target)
+    return GridScorer(packed, draws.target)

@@ -54,6 +54,12 @@ def moves_on(study: Declaration, current: Holding, latest: Holding) -> bool:
     return news or 0 < current.own < latest.own
 
 
+def near_enough(study: Declaration) -> float:
+    """The least share of the best EIG that a chosen design may have, in a study without arrays."""
+    crowded = follows_others(study) and study.policy_name != "top"
+    return study.rules.near_best or (NEAR_BEST if crowded else 1)
+
+
 def among_others(study: Declaration, best: Options) -> Options:
     if study.policy_name == "top" or study.rules.near_best or best.gains is None:
         return best

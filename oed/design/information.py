@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from functools import lru_cache, partial, reduce
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import gammaln
@@ -22,8 +22,6 @@ from oed.numerics import (
     xlogx,
 )
 
-# A table of so many entries is first scored on the stretch that holds all but this at each end.
-WORTH_BOUNDING, STRETCHES, LEFT_OUT = 1 << 19, 100, 1e-4
 TIE = 1e-9
 MOST_COUNT_VECTORS = 500_000
 # Up to so many people are simulated one by one, so that designs can share their random numbers.
@@ -69,40 +67,12 @@ class Scorer:
         return p
 
     @classmethod
-    def of(cls, p: Array, target: Target) -> "Scorer":
+    def of(cls, p: Array, target: Target) -> Self:
         """This takes `p` over."""
         return cls(cls.pack(p, target), target)
 
-    def take(self, designs: Array) -> "Scorer":
+    def take(self, designs: Array | slice) -> "Scorer":
         return Scorer(self._packed[designs], self._target)
-
-    def leading(self, belief: Array, allowed: Array | bool, near: float) -> Array:
-        """`gains`, but exact only for allowed designs that may be within `near` of the best.
-
-        A posterior soon lies in one stretch of a grid. Leaving out the mass m beyond it lowers a
-        gain by at most m log(outcomes) plus the entropy of m, so the rest are safely behind.
-        """
-        designs, outcomes, points = self._packed.shape
-        if not self._target.everything or self._packed.size < WORTH_BOUNDING:
-            return self.gains(belief)
-        step = -(-points // STRETCHES)
-        below = np.add.reduceat(belief, np.arange(0, points, step)).cumsum()
-        first, last = below.searchsorted([LEFT_OUT, 1 - LEFT_OUT]).tolist()
-        if last - first > 0.7 * len(below):
-            return self.gains(belief)
-        stretch = slice(first * step, (last + 1) * step)
-        held = float(belief[stretch].sum())
-        within = Scorer(self._packed[:, :, stretch], self._target)
-        gains = held * within.gains(belief[stretch] / held)
-        beyond = max(1 - held, 1e-7)
-        slack = beyond * (math.log(outcomes / beyond) + 1) + 1e-6
-        close = np.flatnonzero(
-            allowed & (gains + slack >= near * gains.max(where=allowed, initial=0))
-        )
-        if len(close) > designs / 3:
-            return self.gains(belief)
-        gains[close] = self.take(close).gains(belief)
-        return gains
 
     def gains(self, beliefs: Array) -> Array:
         """[design] for one belief [draw], or [design, belief] for [belief, draw]."""
@@ -117,12 +87,14 @@ class Scorer:
                     target.gains(joint, safe_log(joint[0].sum(0))).sum(1)
                 )
             return gains if beliefs.ndim == 2 else gains[:, 0]
-        means = (packed.reshape(-1, packed.shape[2]) @ beliefs.T).astype(float, copy=False)
-        means = means.reshape(*packed.shape[:2], *beliefs.shape[:-1])
-        gains = means[:, -1].copy()
-        means[:, -1] = np.maximum(1 - means[:, :-1].sum(1), 0)
-        gains -= xlogx(means).sum(1)
-        return np.maximum(gains, 0, out=gains)
+        means = packed.reshape(-1, packed.shape[2]) @ beliefs.T
+        # Sums over outcomes are far quicker with those first.
+        means = means.reshape(*packed.shape[:2], *beliefs.shape[:-1]).swapaxes(0, 1)
+        means = means.astype(float, order="C")
+        gains = means[-1].copy()
+        means[-1] = 1 - means[:-1].sum(0)
+        gains -= xlogx(means.clip(0, 1, out=means)).sum(0)
+        return gains.clip(0, math.inf, out=gains)
 
 
 def actual_gain(log_likelihood: Array, draws: PosteriorDraws) -> tuple[Array, Array]:

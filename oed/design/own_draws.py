@@ -9,7 +9,7 @@ import numpy as np
 from oed.caching import cached, remembered
 from oed.design.draws import ModelDraws, PosteriorDraws, has_nuisance, one_cell_each, side_by_side
 from oed.design.exact_grid import grid_scorer, on_a_line, person_target
-from oed.design.information import Scorer
+from oed.design.grid_scorer import GridScorer
 from oed.design.policy import Shown
 from oed.design.sampled_outcomes import MANY_ITEMS
 from oed.design.source import Component, Source
@@ -78,14 +78,15 @@ class OwnDraws(Source):
         return Screening(self)
 
     @remembered
-    def whole_grid(self) -> tuple[Scorer, Array] | None:
+    def whole_grid(self) -> tuple[GridScorer, Array] | None:
         if not (scorer := grid_scorer(self.study)):
             return on_a_line(self.study, self._particles[0])
-        logs = np.concatenate([each.log_weights for each in self._particles])
-        logs -= logs.max()
+        first, *others = (each.log_weights for each in self._particles)
+        logs = np.concatenate([first, *others]) if others else first
+        weights = np.subtract(logs, logs.max(), out=np.empty(len(logs), scorer.precision))
         # The floor is far below a tie, and keeps single precision out of its slow range.
-        weights = np.exp(np.maximum(logs, -45, out=logs), out=logs)
-        weights /= weights.sum()
+        np.exp(weights.clip(-32, 0, out=weights), out=weights)
+        weights *= 1 / weights.sum()
         return scorer, weights
 
     @cached

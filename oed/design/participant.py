@@ -81,16 +81,14 @@ class Participant:
         if rt_ms is not ...:
             response = self.study.with_time(design, response, rt_ms)
         given = answer(self.study, design, response, feedback)
-        with one_thread():
-            if not practice:
-                if not self.belief.take(given):
-                    raise DataError(
-                        f"every model calls {response!r} impossible for design {label(design)}"
-                    )
-                self._count(given)
-            elif self.study.practice_moves_state:
+        if practice:
+            if self.study.practice_moves_state:
                 self.belief.live_through(given)
                 self._best = self._next = None
+        elif self.belief.take(given):
+            self._count(given)
+        else:
+            raise DataError(f"every model calls {response!r} impossible for design {label(design)}")
 
     @property
     def done(self) -> bool:
@@ -129,10 +127,9 @@ class Participant:
         """Take a live answer. One that is impossible uses up its trial and teaches nothing, as
         does one that the start has `held` already."""
         *before, given = in_full([given])
-        with one_thread():
-            for each in before:
-                self.belief.live_through(each)
-            self.belief.hear(given, held)
+        for each in before:
+            self.belief.live_through(each)
+        self.belief.hear(given, held)
         self._count(given)
 
     def _count(self, given: Answer) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from oed.caching import Memo, cached
 from oed.design.draws import PosteriorDraws
-from oed.design.information import Scorer
+from oed.design.grid_scorer import GridScorer
 from oed.design.policy import Shown
 from oed.inference.normal_fit import NormalFit
 from oed.model.declaration import Declaration
@@ -77,6 +77,6 @@ class Source(Memo):
     def components(self) -> Sequence[Component]:
         raise NotImplementedError
 
-    def whole_grid(self) -> tuple[Scorer, Array] | None:
+    def whole_grid(self) -> tuple[GridScorer, Array] | None:
         """The fast case: every design's table on an exact grid, and the grid's weights."""
         return None

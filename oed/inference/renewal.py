@@ -19,6 +19,7 @@ from oed.numerics import (
     effective_size,
     normal_points,
     normalised,
+    one_thread,
     stream,
     systematic,
 )
@@ -39,12 +40,18 @@ def updated(
     `density` is made only if they must be replaced.
     """
     z, log_weights = particles.z, particles.log_weights + new
-    few = len(z) <= MOST_COORDINATES
-    enough = (RENEW_BELOW if few else SELDOM_BELOW) * len(new)
+    enough = (RENEW_BELOW if len(z) <= MOST_COORDINATES else SELDOM_BELOW) * len(new)
     if particles.exact or not 0 < effective_size(normalised(log_weights)) < enough:
         return Particles(z, log_weights, particles.exact)
-    target = density()
-    if few and (fresh := _renewed(particles, new, target, stream(*seed, 1))):
+    return _replaced(particles, new, density(), seed)
+
+
+@one_thread()
+def _replaced(
+    particles: Particles, new: Array, target: Density, seed: tuple[int, ...]
+) -> Particles:
+    z = particles.z
+    if len(z) <= MOST_COORDINATES and (fresh := _renewed(particles, new, target, stream(*seed, 1))):
         return fresh
     known = particles._replace(log_density=target.at(z)[1][0])
     return tempered_update(known, new, lambda: target, seed, below=1)._replace(log_density=None)
