@@ -26,7 +26,15 @@ from oed.inference.smc import Particles
 from oed.model.declaration import Declaration
 from oed.model.models import Draws, Model
 from oed.model.parameters import values_of
-from oed.numerics import Array, along_a_curve, normal_points, normalised, safe_log, stream
+from oed.numerics import (
+    Array,
+    along_a_curve,
+    normal_points,
+    normalised,
+    one_thread,
+    safe_log,
+    stream,
+)
 
 PARTICLES = 1024
 _STARTING, _RENEWING = range(2)
@@ -58,8 +66,13 @@ class OwnParticles(OwnBelief):
 
     def take(self, given: Answer) -> bool:
         whole = given._replace(unscored=tuple(self.unscored)) if self.unscored else given
-        trial = None if all(map(_replays, self.study.models)) else Trials(self.study, [given])
-        found = [self._after(index, trial, whole) for index in range(len(self.particles))]
+        models = range(len(self.particles))
+        if all(map(_replays, self.study.models)):
+            found = [self._looked_up(index, given) for index in models]
+        else:
+            with one_thread():
+                trial = Trials(self.study, [given])
+                found = [self._after(index, trial, whole) for index in models]
         if all(own.log_weights.max() == -math.inf for own, _ in found):
             return False
         self._keep(found)
@@ -135,11 +148,14 @@ class OwnParticles(OwnBelief):
         own = Particles.of(self._prior(index).transform(noise))
         return self._settled(model, own._replace(log_weights=own.log_weights + log_chance))
 
-    def _after(self, index: int, trial: Trials | None, given: Answer) -> Held:
+    def _looked_up(self, index: int, given: Answer) -> Held:
+        own, exact = self.particles[index], grid(self.study, self.study.models[index])
+        return Particles(own.z, own.log_weights + exact.log_likelihood(given), True), exact.draws
+
+    def _after(self, index: int, trial: Trials, given: Answer) -> Held:
         model, own, draws = self.study.models[index], self.particles[index], self._draws[index]
-        if trial is None or _replays(model):
-            new = grid(self.study, model).log_likelihood(given)
-            return Particles(own.z, own.log_weights + new, exact=True), draws
+        if _replays(model):
+            return self._looked_up(index, given)
         seed = self._seed, _RENEWING, len(self.answers), index
         after = updated(
             own, trial.each(model, draws)[0], partial(self._density, index, given), seed

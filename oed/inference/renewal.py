@@ -19,7 +19,6 @@ from oed.numerics import (
     effective_size,
     normal_points,
     normalised,
-    one_thread,
     stream,
     systematic,
 )
@@ -46,7 +45,6 @@ def updated(
     return _replaced(particles, new, density(), seed)
 
 
-@one_thread()
 def _replaced(
     particles: Particles, new: Array, target: Density, seed: tuple[int, ...]
 ) -> Particles:
