@@ -10,7 +10,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,8 @@ from benchmarks.interfaces.studies import STUDIES, TRIALS
 SCALES, BASELINE = (1, 10), "plain"
 INTERFACES = {
     "python": f"Python, in CPU time. `simulate` plays {offline.RUNS} studies of"
-    f" {offline.SIMULATED_PEOPLE} people.",
+    f" {offline.SIMULATED_PEOPLE} people. `rank(10)` is more work than `rank` only where"
+    " people share an unknown.",
     "commands": "The command line, in CPU time.",
     "http": "HTTP, by the wall clock, with the worker in the same process. An answer includes"
     " the next trial.",
@@ -59,15 +60,16 @@ def table(costs: Costs) -> str:
     def cell(each: list[Cost]) -> str:
         return " / ".join(f"{cost.ms:,.{int(cost.ms < 10)}f}" for cost in each)
 
-    header = ["Study", *costs[BASELINE]]
-    rows = [[f"`{name}`", *map(cell, features.values())] for name, features in costs.items()]
+    columns = list(dict.fromkeys(chain(*costs.values())))
+    header = ["Study", *columns]
+    rows = [[f"`{name}`", *(cell(own.get(c, [])) for c in columns)] for name, own in costs.items()]
     first, *rest = (f"| {' | '.join(row)} |" for row in (header, *rows))
     return "\n".join([first, "|" + "---|" * len(header), *rest])
 
 
 def extremes(costs: Costs) -> Iterator[str]:
     cells = [
-        (f"{feature} of `{name}`", small, large, costs[BASELINE][feature][-1])
+        (f"{feature} of `{name}`", small, large, costs[BASELINE].get(feature, [large])[-1])
         for name, features in costs.items()
         for feature, (small, large) in features.items()
     ]

@@ -35,10 +35,11 @@ def simulate(job: Job) -> None:
 
 def python(job: Job) -> Timings:
     yield "`rank`", cost(rank, job)
-    yield "`rank(10)`", cost(rank, job, 10)
     yield "`ask` and `tell`", cost(trials, job)
     yield "`analyze`", cost(analyze, job)
     yield "`simulate`", cost(simulate, job)
+    if oed.load(job.file).unknowns.shared:
+        yield "`rank(10)`", cost(rank, job, 10)
 
 
 def commands(job: Job) -> Timings:

@@ -16,8 +16,8 @@ MOTOR_TIME = {"t0": stats.uniform(0.15, 0.3)}
 
 
 def _study(models: list[oed.Model], designs: Any, response: Any, **more: Any) -> oed.Study:
-    more = {"trials": TRIALS, "flow": oed.Flow(consent=None)} | more
-    return oed.Study("timed", models, designs, response, **more)
+    flow = oed.Flow(consent=None)
+    return oed.Study("timed", models, designs, response, trials=TRIALS, flow=flow, **more)
 
 
 def _levels(count: int) -> Any:
