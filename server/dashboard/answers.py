@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from oed.caching import cached
 from oed.charts.summary import is_share
+from oed.design.policy import Shown, without_models
 from server.reporting.reading import Reading, has_estimates
 from server.reporting.wording import grouping, number, percent
 from server.store import snapshots
@@ -15,13 +16,14 @@ SPARK_POINTS = 60
 _POLICIES = {
     "eig": "No design is worth more, counting the trials still unanswered.",
     "top": "It has the highest expected information gain.",
-    "random": "It was drawn at random, as the study's policy says.",
+    "random": "This is one example: each person's is drawn at random, as the policy says.",
     "fixed": "It is next in the study's fixed list.",
+    "staircase": "It is where the study's staircase starts.",
     "fallback": "It is a fallback, since the model has given no ranking.",
 }
 
 
-class Answer(NamedTuple):
+class Card(NamedTuple):
     headline: str
     text: str = ""
     tone: str = ""
@@ -100,10 +102,10 @@ class Beliefs:
             for name in dict.fromkeys(row["parameter"] for row in rows)
         ]
 
-    def belief(self) -> Answer:
+    def belief(self) -> Card:
         name = self.best.name
         if self.empty:
-            return Answer("Only the priors, so far")
+            return Card("Only the priors, so far")
         if len(self.models) > 1 and self.best.probability - self.models[1].probability < 0.005:
             lead = f"{name} and {self.models[1].name} are level"
         elif self.shares:
@@ -112,19 +114,17 @@ class Beliefs:
             lead = f"{name} leads"
         else:
             lead = f"{name} is the only model"
-        return Answer(f"{lead}, but does not fit", tone="bad") if self.fails else Answer(lead)
+        return Card(f"{lead}, but does not fit", tone="bad") if self.fails else Card(lead)
 
-    def sureness(self) -> Answer:
+    def sureness(self) -> Card:
         if self.empty:
-            return Answer("Not at all yet", "No response has come in.")
+            return Card("Not at all yet", "No response has come in.")
         if self.alternatives and self.alternatives[0]["quantity"] in self._study.unknowns.target:
             name, value, chance = itemgetter("quantity", "value", "probability")(
                 self.alternatives[0]
             )
             text = "That takes the model as true, and it does not fit." * self.fails
-            return Answer(
-                f"{percent(chance)} sure that {name} is {value}", text, "warn" * self.fails
-            )
+            return Card(f"{percent(chance)} sure that {name} is {value}", text, "warn" * self.fails)
         if not self.rivals:
             return self._sureness_of_estimates()
         best, second = self.models[:2]
@@ -134,34 +134,34 @@ class Beliefs:
         times = "over a million" if odds > 1e6 else number(float(f"{odds:.2g}"))
         text = f"{best.name} is {times} times as probable as {second.name}, the runner-up."
         if self.fails:
-            return Answer(f"{word}, but only among these models", text, "warn")
-        return Answer(word, text)
+            return Card(f"{word}, but only among these models", text, "warn")
+        return Card(word, text)
 
-    def _sureness_of_estimates(self) -> Answer:
+    def _sureness_of_estimates(self) -> Card:
         """The first interval in words. Whether it is narrow enough is the reader's to judge."""
         name, tone = self.best.name, "warn" * self.fails
         text = "Intervals take the model as true, and it does not fit." * self.fails
         if self.shares:
             row = next(r for r in self._summary["parameters"] if r["model"] == name and is_share(r))
             span = f"{percent(row['low'])} to {percent(row['high'])}"
-            return Answer(f"95% sure that {span} of people follow {name}", text, tone)
+            return Card(f"95% sure that {span} of people follow {name}", text, tone)
         if self.elements:
             name, ends = self.elements[0]["array"], [*map(itemgetter("low", "high"), self.elements)]
             span = f"a range of {number(median(high - low for low, high in ends))}"
             text = f"That is the typical 95% interval, of {len(ends):,}. {text}"
-            return Answer(f"Each {name} is known to {span}", text, tone)
+            return Card(f"Each {name} is known to {span}", text, tone)
         if self.parameters:
             row = self.parameters[0]
             span = f"{number(row['low'])} to {number(row['high'])}"
-            return Answer(f"95% sure that {row['parameter']} is {span}", text, tone)
+            return Card(f"95% sure that {row['parameter']} is {span}", text, tone)
         if self.typical:
             row = self.typical[0]
             span = f"a range of {number(row['high'] - row['low'])}"
             text = f"That is a typical person's 95% interval. {text}"
-            return Answer(f"Each person's {row['parameter']} is known to {span}", text, tone)
-        return Answer("There is no estimate yet")
+            return Card(f"Each person's {row['parameter']} is known to {span}", text, tone)
+        return Card("There is no estimate yet")
 
-    def fit(self) -> Answer:
+    def fit(self) -> Card:
         alarms = [
             grouping(name)
             for name, result in self._now.overview.get("groups", {}).items()
@@ -169,46 +169,44 @@ class Beliefs:
         ]
         text = f"People differ by {' and by '.join(alarms)}: see Hidden groups." if alarms else ""
         if self.fails:
-            return Answer("No: even the best model fails", text, "bad")
+            return Card("No: even the best model fails", text, "bad")
         if alarms:
-            return Answer("Not for every group", text, "warn")
+            return Card("Not for every group", text, "warn")
         if self.best.verdict == "too early":
-            return Answer("Too early to say", "The check needs more responses.")
-        return Answer("Yes, as far as we can tell", tone="good")
+            return Card("Too early to say", "The check needs more responses.")
+        return Card("Yes, as far as we can tell", tone="good")
 
-    def stop(self) -> Answer:
+    def stop(self) -> Card:
         best, tone = self.best, "warn" if self.fails else "good"
         caveat = " But the best model does not fit, which more of the same won't mend." * self.fails
         status, reason = self._now.status, self._summary["stop"]
         if status.stop_reason and self._study.battery:
             text = f"This task met its rule: {status.stop_reason}. The battery closes once every "
-            return Answer(
-                "Yes, as far as this task goes", f"{text}task's rule is met.{caveat}", tone
-            )
+            return Card("Yes, as far as this task goes", f"{text}task's rule is met.{caveat}", tone)
         if status.stop_reason:
             text = f"It closed the study because {status.stop_reason}."
             if not reason and not status.behind:
                 text += " It is not met by the data as it is now."
             text += f" New people are turned away until you open it.{caveat}"
-            return Answer("Yes, by the stopping rule", text, tone)
+            return Card("Yes, by the stopping rule", text, tone)
         if status.rule_met:
             text = f"It is met now, because {reason}." if reason else "It is not met now."
-            return Answer("You opened the study past its rule", text + caveat, "warn")
+            return Card("You opened the study past its rule", text + caveat, "warn")
         if reason:
-            return Answer("Yes, by the stopping rule", f"It is met because {reason}.{caveat}", tone)
+            return Card("Yes, by the stopping rule", f"It is met because {reason}.{caveat}", tone)
         if str(self._study.study_stop) or self.empty:
-            return Answer("Not yet")
+            return Card("Not yet")
         if not self.rivals:
             people = has_estimates(self._study) and not (
                 self._summary["parameters"] or self.elements
             )
             enough = "you have enough people" if people else "the intervals are narrow enough"
-            return Answer(f"When {enough}")
+            return Card(f"When {enough}")
         if best.probability < DECISIVE:
-            return Answer("Not yet", f"No model has reached {DECISIVE:.0%}.")
+            return Card("Not yet", f"No model has reached {DECISIVE:.0%}.")
         headline = "Stop and rethink the models" if self.fails else "Yes, you could"
         more = " More people would still sharpen its parameters." * bool(self.parameters)
-        return Answer(headline, f"{best.name} has passed {DECISIVE:.0%}.{caveat or more}", tone)
+        return Card(headline, f"{best.name} has passed {DECISIVE:.0%}.{caveat or more}", tone)
 
     def course(self, model: str) -> str:
         """The model's probability over participants, as SVG points in a square of 100."""
@@ -231,6 +229,15 @@ def next_up(now: Reading, failing: bool) -> Next | None:
     plan = snapshots.plan(now.connection, now.snapshot.id)
     if plan is None:
         return None
-    designs = plan.fallback if failing and now.study.policy_name in ("eig", "top") else plan.plan
+    study, rules = now.study, now.study.rules
+    designs = plan.fallback if failing and study.policy_name in ("eig", "top") else plan.plan
     design, eig, policy = designs[(now.status.arrivals - plan.arrivals) % len(designs)]
-    return Next(design, eig, _POLICIES[policy])
+    varied = [name for name in ("near_best", "max_exposure") if getattr(rules, name)]
+    if varied or study.staircase:  # The plan then lists candidates, the best first.
+        if listed := without_models(study, Shown(study), lambda: None):
+            design, eig, policy, *_ = listed.at(listed.rows[0], None)
+        elif policy in ("eig", "top"):
+            (design, eig, _), policy = designs[0], "top"
+    varied += ["random_share"] * bool(study.random_share)
+    other = f" The next person may get another, by {' and '.join(varied)}."
+    return Next(design, eig, _POLICIES[policy] + other * bool(varied and policy != "random"))

@@ -27,6 +27,20 @@ def test_an_empty_study_shows_its_priors_and_what_comes_next(site):
         assert coins.join(name)["trial"]["design"]["sequence"] in announced
 
 
+@pytest.mark.parametrize(
+    ("rule", "shown"),
+    [
+        ({"policy": "oed.Staircase('x', 'yes', start=2)"}, "x 2 It is where the study's staircase"),
+        ({"policy": "[{'x': 1}, {'x': 2}]", "max_exposure": 0.9}, "x 1 It is next in the"),
+        ({"near_best": 0.01}, "x 4 It has the highest .* may get another, by near_best"),
+    ],
+)
+def test_a_design_that_is_chosen_on_arrival_is_announced_truly(site, write_study, rule, shown):
+    tiny = site(write_study(trials=2, **rule))
+    tiny.join("p1")
+    assert re.search(shown, Experimenter(tiny).card("next"))
+
+
 def test_the_screen_and_its_charts_show_the_posterior(site, database_url):
     coins = site(database_url=database_url)
     answers = []
