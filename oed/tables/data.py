@@ -24,7 +24,7 @@ from oed.wording import count
 
 Data = str | PathLike[str] | Iterable[Any] | None
 # A row has a cell for each of these only if its source has the column.
-OPTIONAL_COLUMNS = ("item", "trial", "phase", "included", "rt_ms", "feedback")
+OPTIONAL_COLUMNS = ("item", "trial", "phase", "included", "impossible", "rt_ms", "feedback")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -228,7 +228,8 @@ def _participant(cell: str) -> str:
 def _why_skipped(row: Mapping[str, str]) -> str | None:
     if "phase" in row and loosely(row["phase"]) != "main":
         return f"has the phase {row['phase'][:60]!r}"
-    if "included" not in row:
+    # An export leaves both empty until the worker has judged the response, as an analysis will.
+    if "included" not in row or ("impossible" in row and is_missing(row["included"])):
         return None
     if (included := _TRUTH.get(folded(row["included"]))) is None:
         raise StudyError(f"`included` is true or false, not {row['included']!r}")

@@ -57,7 +57,7 @@ def export(source: str, what: str | None, path: Path | None, pilot: bool, ids: b
                 "match the results. Serve the new version first, or export the trials."
             )
         if what == "trials" and now.status.behind:
-            output.note("The worker is behind: `impossible` is empty where it has not yet looked.")
+            output.note("The worker is behind: `included` is empty where it has not yet looked.")
         if not now.settled and what not in ("trials", "codebook"):
             output.note("The worker is behind: estimates and figures lack the latest changes.")
         if not pilot and what != "codebook" and not count_included(now.connection, now.id):

@@ -51,7 +51,7 @@ def by_item(answers: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def trial_columns(reading: Reading, identified: bool) -> list[Column]:
-    impossible, fields = reading.impossible, reading.study.fields
+    fields = reading.study.fields
     before = [
         Column("participant", "A random name for the person.", lambda line: line.alias),
         *[Column("visit", VISIT, lambda line: line.visit)] * reading.has_visits,
@@ -68,8 +68,11 @@ def trial_columns(reading: Reading, identified: bool) -> list[Column]:
         ),
         Column(
             "included",
-            "false if the person is excluded or has withdrawn, or the response is impossible.",
-            lambda line: line.included and line.trial.response_id not in impossible,
+            "false if the person is excluded or has withdrawn, or the response is impossible. "
+            "Empty for a new response that the worker has yet to judge.",
+            lambda line: (
+                line.included and reading.is_included(line.trial.phase, line.trial.response_id)
+            ),
         ),
     ]
     after = [

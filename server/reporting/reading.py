@@ -87,6 +87,17 @@ class Reading:
         judged = self._snapshot_is_current and response_id <= (self.snapshot.last_response_id or 0)
         return False if judged else None
 
+    def is_included(self, phase: str, response_id: int | None) -> bool | None:
+        """For a person who counts. The last verdict stands until there is a newer one."""
+        if (impossible := self.is_impossible(phase, response_id)) is not None:
+            return not impossible
+        last = self._last_judged
+        return None if last is not None and (response_id or 0) > last else True
+
+    @cached
+    def _last_judged(self) -> int | None:
+        return snapshots.last_judged(self.connection, self.id)
+
     @cached
     def _overview(self) -> Any:
         return overviews.find(self.connection, self.id)

@@ -60,6 +60,15 @@ def latest(connection: Connection, study_id: int) -> Row:
     return connection.execute(_latest, {"study": study_id}).one()
 
 
+def last_judged(connection: Connection, study_id: int) -> int | None:
+    """The last response that any version's models have seen. None in format 0001."""
+    ranked = sa.select(snapshots.c.last_response_id).where(
+        snapshots.c.study_id == study_id, snapshots.c.revision > 0
+    )
+    row = connection.execute(ranked.order_by(snapshots.c.id.desc()).limit(1)).first()
+    return row[0] if row else 0
+
+
 def found_impossible(connection: Connection, study_id: int) -> list[int]:
     """The ids of the responses that were impossible when they were last judged."""
     found = sa.select(*snapshots.c["impossible", "impossible_earlier"])

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import oed
 from server.dashboard import health, recruiting
 from server.runtime import background, bots
 from server.store import tables
@@ -79,9 +80,21 @@ def test_while_the_model_raises_no_export_passes_old_results_for_new(broken_by_a
     assert "Hidden groups" not in report
     take(tiny, "late", "no")
     rows = [(row["impossible"], row["included"]) for row in me.table("trials")]
-    assert (rows[0], rows[-1][0]) == (("true", "false"), "")
+    assert rows == [("true", "false"), *[("", "true")] * 5, ("", "")]
     outdated = old.client.get(f"{me.base}/export?what=report", headers=old.admin)
     assert outdated.status_code == 503
+
+
+def test_an_answer_is_not_exported_as_included_before_it_is_judged(site, write_study, tmp_path):
+    path = write_study(**CERTAIN)
+    me = Experimenter(tiny := site(path))
+    take(tiny, "a", "yes")
+    (tmp_path / "early.csv").write_text(me.export("trials"))
+    assert oed.load(path).analyze(tmp_path / "early.csv").responses == 1
+    take(tiny, "b", "no")
+    assert [row["included"] for row in me.table("trials")] == ["", ""]
+    settle(tiny)
+    assert [row["included"] for row in me.table("trials")] == ["true", "false"]
 
 
 def test_excluding_someone_leaves_their_flag_and_any_earlier_reason(site, write_study):
