@@ -7,8 +7,8 @@ from typing import Any
 
 from oed.errors import StudyError, require
 from oed.flow import Flow
+from oed.model.arguments import require_name
 from oed.model.covariates import Covariate, Covariates
-from oed.model.declaration import require_name
 from oed.study import Study
 from oed.wording import did_you_mean, listed
 

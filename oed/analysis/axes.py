@@ -49,17 +49,12 @@ class Axis:
         """Values from the study's own, over their whole range."""
         if not self.numeric:
             return np.empty(0)
-        offered = _offered(study, self.field)
+        offered = study.distinct_values(self.field)
         places = np.linspace(0, len(offered) - 1, min(LINE_POINTS, len(offered)))
         return offered[places.round().astype(int)]
 
     def label(self, dot: int, mean: float) -> Any:
         return canonical(float(f"{mean:.10g}") if self.numeric else self.labels[dot])
-
-
-@remembered
-def _offered(study: Declaration, field: str) -> Array:
-    return np.unique(study.designs.columns[field])
 
 
 @remembered

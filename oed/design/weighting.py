@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from oed.errors import ResponseError, StudyError
+from oed.model.by_name import ByName
 from oed.model.designs import Design, Designs
 from oed.model.responses import Response
-from oed.model.spaces import fields_taken
 from oed.numerics import Array
 
 Responses = str | Mapping[Any, float] | Callable[..., Any] | Any
@@ -28,7 +28,7 @@ class Weighting:
     def _for(self, design: Design) -> Any:
         if not callable(self._given):
             return self._given
-        fields = fields_taken(self._given, design, "the weighting of responses")
+        fields = ByName(self._given, "the weighting of responses").among(design)
         return self._given(**{field: design[field] for field in fields})
 
     def outcomes(self, response: Response, designs: Designs) -> Array:

@@ -3,15 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from oed.caching import remembered
 from oed.diagnostics.prior_conflict import prior_conflicts
 from oed.inference.ibis import TakenIn
 from oed.inference.latent.population import Latent
 from oed.inference.population import Population
 from oed.model.declaration import Declaration
-from oed.numerics import Array
 
 # A field with fewer values than this has ends that are choices rather than limits.
 FEWEST_VALUES = 5
@@ -68,15 +64,10 @@ def _crowded_ends(study: Declaration, recent: Sequence[TakenIn]) -> Iterator[str
     for field, used in study.designs.like(keys).columns.items():
         if used.dtype == object:
             continue
-        offered = _offered(study, field)
+        offered = study.distinct_values(field)
         for end, reached in (("lowest", used <= offered[0]), ("highest", used >= offered[-1])):
             if len(offered) >= FEWEST_VALUES and reached.mean() > 0.5:
                 yield (
                     f"{reached.mean():.0%} of recent trials have the {end} {field} on offer: "
                     "a wider range might teach more."
                 )
-
-
-@remembered
-def _offered(study: Declaration, field: str) -> Array:
-    return np.unique(study.designs.columns[field])

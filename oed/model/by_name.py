@@ -24,6 +24,11 @@ class ByName:
             if name not in offered:
                 raise StudyError(f"{self.what} takes {name!r}; it can take {', '.join(offered)}")
 
+    def among(self, offered: Collection[str]) -> list[str]:
+        """Those that it takes, which must be all that it needs."""
+        self.require_among(offered)
+        return [name for name in (offered if self._takes_all else self.names) if name in offered]
+
     def wanted(self, available: Mapping[str, Any]) -> dict[str, Any]:
         if self._takes_all:
             return dict(available)

@@ -2,11 +2,9 @@
 
 import copy
 import math
-import re
 import warnings
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -14,6 +12,14 @@ import numpy as np
 
 from oed.caching import Memo, cached, remembered
 from oed.errors import DataError, OedError, StudyError, require
+from oed.model.arguments import (
+    model_prior,
+    policy_name,
+    require_name,
+    require_numbers,
+    stopping_rule,
+)
+from oed.model.by_name import ByName
 from oed.model.covariates import Covariates
 from oed.model.derived import offered, required
 from oed.model.designs import Design, Designs, Key, canonical, is_number, label
@@ -23,27 +29,18 @@ from oed.model.model_names import checked_models
 from oed.model.models import Model
 from oed.model.responses import Codes, Response
 from oed.model.rules import Fields, Rules
-from oed.model.spaces import as_space, fields_taken
+from oed.model.spaces import as_space
 from oed.model.staircase import Staircase
 from oed.model.stopping import Stop
 from oed.model.timed import without_time
-from oed.model.unknowns import Unknowns, named
+from oed.model.unknowns import Unknowns
 from oed.model.visits import MOST_VISITS, Drift
 from oed.numerics import Array, Generator
 
-POLICIES = ("eig", "top", "random")
 # Columns of a data file, which a design field would collide with.
 RESERVED = ("participant", "response", "item", "phase", "included")
-MOST_TRIALS, FURTHEST_AHEAD = 100_000, 8
 # What has been computed for people with certain covariates is kept for so many kinds of them.
 KEPT_KINDS = 128
-
-
-def require_name(name: str) -> None:
-    require(
-        isinstance(name, str) and re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII),
-        f"the name {name!r} goes into links: use up to 64 letters, digits, - and _",
-    )
 
 
 class Declaration(Memo):
@@ -87,17 +84,7 @@ class Declaration(Memo):
     ) -> None:
         self.arguments = {key: value for key, value in locals().items() if key != "self"}
         require_name(name)
-        require(
-            isinstance(trials, int) and 1 <= trials <= MOST_TRIALS,
-            f"trials must be from 1 to {MOST_TRIALS:,}, not {trials}",
-        )
-        require(0 <= random_share <= 1, f"random_share must be from 0 to 1, not {random_share}")
-        require(
-            look_ahead is None or (type(look_ahead) is int and 0 <= look_ahead <= FURTHEST_AHEAD),
-            f"look_ahead is a number of trials from 0 to {FURTHEST_AHEAD}, not {look_ahead!r}",
-        )
-        require(0.1 <= effort <= 100, f"effort must be from 0.1 to 100, not {effort}")
-        require(isinstance(seed, int) and seed >= 0, f"seed must be 0 or more, not {seed}")
+        require_numbers(trials, random_share, look_ahead, effort, seed)
         self.name, self.trials, self.effort, self.seed = name, trials, effort, seed
         self.random_share, self.max_repeats = random_share, max_repeats
 
@@ -112,7 +99,8 @@ class Declaration(Memo):
             or (callable(response) and not isinstance(response, type)),
             "`response` is a response such as oed.Choice([...]), or a function that returns one",
         )
-        self.response_for(self.designs.row(0)).describe(self.designs.row(0))
+        first_response = self.response_for(self.designs.row(0))
+        first_response.describe(self.designs.row(0))
         known = covariates if isinstance(covariates, Covariates) else Covariates(covariates)
         self.covariates = self.arguments["covariates"] = known
         self.for_everyone, typical = self, known.typical()
@@ -150,11 +138,13 @@ class Declaration(Memo):
             )
         kinds = math.prod(known[name].count for name in self.read_covariates)
         self.kinds_of_people = int(min(kinds, KEPT_KINDS))
-        self.model_prior = self._prior(model_priors)
+        self.model_prior = model_prior(model_priors, self.models)
         self.unknowns = Unknowns(self.models, model_scope, derived, learn)
         if self.unknowns.has_arrays:
             require_suited_to_arrays(self.models, self.unknowns.own_models, drift)
-        self.policy_name, self.fixed = self._policy(policy)
+        self.policy_name = policy_name(policy, self.designs, first_response)
+        listed: Any = policy if self.policy_name == "fixed" else ()
+        self.fixed = [self.design(design) for design in listed]
         self.staircase = policy if isinstance(policy, Staircase) else None
         self.fixed_designs = self.designs.like([*map(self.key, self.fixed)]) if self.fixed else None
         require(
@@ -163,9 +153,8 @@ class Declaration(Memo):
             or any(map(self.rules.reads, known)),
             "`allowed` allows none of the policy's designs on the first trial",
         )
-        self.person_stop = self._stop("person_stop", person_stop)
-        self.study_stop = self._stop("study_stop", study_stop)
-        require(self.person_stop.participants is None, "person_stop cannot count participants")
+        self.person_stop = stopping_rule("person_stop", person_stop, self.unknowns)
+        self.study_stop = stopping_rule("study_stop", study_stop, self.unknowns)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with other arguments, such as `policy="random"`."""
@@ -307,65 +296,6 @@ class Declaration(Memo):
         pair = self.with_models([self.model_named(first), self.model_named(second)])
         return pair.replace(learn="model", model_scope="shared")
 
-    def _prior(self, given: Mapping[str, float] | None) -> Array:
-        names = [model.name for model in self.models]
-        given = dict.fromkeys(names, 1) if given is None else given
-        require(
-            isinstance(given, Mapping)
-            and given.keys() == set(names)
-            and all(is_number(weight) and 0 < weight < np.inf for weight in given.values()),
-            f"model_priors needs a weight above 0 for each of {', '.join(names)}",
-        )
-        weights = np.array([given[name] for name in names], dtype=float)
-        return weights / weights.sum()
-
-    def _policy(self, policy: Any) -> tuple[str, list[Design]]:
-        if isinstance(policy, str) and policy in POLICIES:
-            return policy, []
-        if isinstance(policy, Staircase):
-            values = self.designs.columns.get(policy.field)
-            response = self.response_for(self.designs.row(0))
-            require(
-                values is not None and values.dtype != object,
-                f"a staircase moves along a numeric design field, not {policy.field!r}",
-            )
-            require(
-                policy.correct in getattr(response, "choice", response).outcomes,
-                f"a staircase's `correct` is one of the response's options, not {policy.correct!r}",
-            )
-            return "staircase", []
-        require(
-            isinstance(policy, Collection) and not isinstance(policy, str) and len(policy),
-            f"policy is one of {', '.join(POLICIES)} or a list of designs, not {policy!r}",
-        )
-        return "fixed", [self.design(design) for design in policy]
-
-    def _stop(self, what: str, stop: Stop | None) -> Stop:
-        stop = stop or Stop()
-        require(isinstance(stop, Stop), f"{what} is an oed.Stop(...), not {stop!r}")
-        unknowns = self.unknowns
-        known = unknowns.shared if what == "study_stop" else unknowns.of_one_person
-        require(
-            "model" not in stop.certainties or len(self.models) > 1,
-            f"{what} asks for a model's probability, but there is only one model",
-        )
-        for names, measurable in (
-            (stop.precision, known - unknowns.labelled - unknowns.functions),
-            (stop.certainties, known & unknowns.discrete),
-        ):
-            for name in names:
-                require(
-                    named(measurable, [name]),
-                    f"{what} cannot measure {name!r}; it can measure "
-                    + (", ".join(sorted(measurable)) or "no parameter"),
-                )
-        certainties = {
-            part: level
-            for name, level in stop.certainties.items()
-            for part in sorted(named(known, [name]))
-        }
-        return stop if certainties == stop.certainties else replace(stop, probability=certainties)
-
     def design(self, given: Mapping[str, Any]) -> Design:
         """A checked design in canonical form. It need not be in the listed space."""
         return dict(zip(self.fields, self.key(given), strict=True))
@@ -392,6 +322,11 @@ class Declaration(Memo):
         return key
 
     @remembered
+    def distinct_values(self, field: str) -> Array:
+        """Those of a numeric field in the listed designs, in order."""
+        return np.unique(self.designs.columns[field])
+
+    @remembered
     def _types(self, field: str) -> set[type]:
         types = set(map(type, self.designs.columns[field]))
         return types | {int, float} if types & {int, float} else types
@@ -400,7 +335,7 @@ class Declaration(Memo):
     def response_fields(self) -> list[str]:
         if isinstance(self.response, Response):
             return []
-        return fields_taken(self.response, self.fields, "`response`")
+        return ByName(self.response, "`response`").among(self.fields)
 
     @cached
     def _spaces(self) -> dict[Hashable, Response]:

@@ -1,6 +1,5 @@
 """Design spaces: lists, grids, continuous ranges and samples."""
 
-import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -12,6 +11,7 @@ import numpy as np
 
 from oed import wording
 from oed.errors import StudyError
+from oed.model.by_name import ByName
 from oed.model.designs import Designs, canonical, column, in_order, label
 from oed.numerics import Array, Generator, stream
 
@@ -190,7 +190,7 @@ def _listed(designs: Designs, where: Constraint | None) -> Space:
 def _allowed(designs: Designs, where: Constraint | None) -> Array | slice:
     if where is None:
         return slice(None)
-    fields = fields_taken(where, designs.columns, "`where`")
+    fields = ByName(where, "`where`").among(designs.columns)
 
     def alone(position: int) -> bool:
         design = designs.row(position)
@@ -213,15 +213,3 @@ def _allowed(designs: Designs, where: Constraint | None) -> Array | slice:
     for first, rows in designs.groups(fields):
         allowed[rows] = alone(first)
     return allowed
-
-
-def fields_taken(function: Callable[..., Any], fields: Iterable[str], what: str) -> list[str]:
-    """The design fields that a user's function takes as arguments."""
-    fields = list(fields)
-    arguments = inspect.signature(function).parameters
-    if any(argument.kind is argument.VAR_KEYWORD for argument in arguments.values()):
-        return fields
-    for name, argument in arguments.items():
-        if name not in fields and argument.default is argument.empty:
-            raise StudyError(f"{what} takes {name!r}, but the fields are {', '.join(fields)}")
-    return [name for name in arguments if name in fields]

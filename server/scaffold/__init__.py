@@ -8,6 +8,7 @@ from pathlib import Path
 import oed
 from oed.errors import StudyError
 from oed.loading import built_in_names
+from oed.model.arguments import require_name
 from server.scaffold import wheel
 
 HERE = Path(__file__).parent
@@ -27,10 +28,7 @@ PACKED = HERE / "deployment"
 def create(folder: Path, built_in: str | None = None) -> None:
     """The study takes the folder's name."""
     name = folder.resolve().name
-    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
-        raise StudyError(
-            f"the name {name!r} goes into links: use up to 64 letters, digits, - and _"
-        )
+    require_name(name)
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise StudyError(f"{folder} already exists, and is not an empty folder")
     if built_in is not None and built_in not in built_in_names():
