@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from oed.charts.style import ACCENT, INK, MUTED, RULE, figure, model_colour, plain
+from oed.charts.style import ACCENT, AXIS, INK, MUTED, figure, model_colour, plain
 from oed.model.designs import label
 from oed.tables.table import Row, cell
 from oed.wording import count, listed
@@ -52,8 +52,7 @@ def fitted(about: About, models: Sequence[str], who: str = "", note: str = "") -
         chart.update_yaxes(title={"text": plain(measure), "font": {"size": 13}}, row=panel)
         if "share" in measure:
             chart.update_yaxes(range=[-0.04, 1.04], tickformat=".0%", row=panel)
-    look = {"gridcolor": RULE, "linecolor": RULE, "zeroline": False, "automargin": True}
-    chart.update_xaxes(**look).update_yaxes(**look)
+    chart.update_xaxes(**AXIS).update_yaxes(**AXIS)
     chart.update_xaxes(title={"text": plain(field), "font": {"size": 13}}, row=len(measures) or 1)
     values = [row["value"] for row in (*dots, *about["smooth"])]
     if not numeric:

@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from oed.charts.style import INK, RULE, figure, model_line, plain
+from oed.charts.style import AXIS, INK, figure, model_line, plain
 from oed.tables.table import Row, cell
 
 COLUMNS, MOST_PANELS = 2, 12
@@ -99,8 +99,7 @@ def _panels(title: str, meaning: str, names: Sequence[str], height: int) -> go.F
         horizontal_spacing=0.05,
         vertical_spacing=0.36 / rows,
     )
-    axis = {"gridcolor": RULE, "linecolor": RULE, "zeroline": False, "automargin": True}
-    axis |= {"title": {"font": {"size": 13}, "standoff": 8}, "tickangle": 0}
+    axis = AXIS | {"title": {"font": {"size": 13}, "standoff": 8}, "tickangle": 0}
     chart.update_xaxes(**axis, matches="x").update_yaxes(**axis).update_annotations(font_size=13)
     return chart.update_layout(height=170 + height * rows, margin_t=118, showlegend=True)
 

@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from oed.charts.style import INK, MUTED, RULE, figure, model_line, plain
+from oed.charts.style import AXIS, INK, MUTED, figure, model_line, plain
 
 
 def learning_curves(summary: Mapping[str, Any]) -> go.Figure:
@@ -50,6 +50,5 @@ def learning_curves(summary: Mapping[str, Any]) -> go.Figure:
         )
         chart.update_yaxes(title={"text": measure, "font": {"size": 13}}, row=panel)
     chart.update_xaxes(title={"text": "trial", "font": {"size": 13}}, row=len(measures))
-    look = {"gridcolor": RULE, "linecolor": RULE, "zeroline": False, "automargin": True}
-    chart.update_xaxes(**look).update_yaxes(**look)
+    chart.update_xaxes(**AXIS).update_yaxes(**AXIS)
     return chart.update_layout(height=260 + 180 * len(measures), margin_b=80, showlegend=True)

@@ -12,6 +12,7 @@ INK = "#1f2933"
 MUTED = "#5a6672"
 RULE = "#e4e8eb"
 SHADES = [[0, "#f7fafb"], [1, "#4aa7c0"]]  # Light enough throughout to write on.
+AXIS = {"gridcolor": RULE, "linecolor": RULE, "zeroline": False, "automargin": True}
 _LEGEND = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
 HEIGHT = 420
 _TITLE_HEIGHT = 88
@@ -38,8 +39,8 @@ def plain(text: object) -> str:
 
 def figure(title: str, meaning: str, x: str = "", y: str = "") -> go.Figure:
     """An empty chart. `meaning` is the sentence under the title that says how to read it."""
-    axis = {"gridcolor": RULE, "linecolor": RULE, "zeroline": False, "automargin": True}
-    axis |= {"exponentformat": "power", "minexponent": 5}  # Plotly would write 0.0001 as 100μ.
+    # Plotly would write 0.0001 as 100μ.
+    axis = AXIS | {"exponentformat": "power", "minexponent": 5}
     label = {"font": {"size": 13}, "standoff": 8}
     return go.Figure(
         layout={

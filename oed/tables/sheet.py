@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from oed.caching import cached
 from oed.errors import DataError
 from oed.model.designs import is_number
 from oed.tables import sources
@@ -64,7 +65,7 @@ class Sheet:
             return usual if seen <= {usual} else None
         return next(iter(seen)) if len(seen) == 1 else None
 
-    @cached_property
+    @cached
     def _marks(self) -> dict[str, set[str]]:
         """The decimal marks that each column's unambiguous numbers are written with."""
         marks: dict[str, set[str]] = defaultdict(set)

@@ -17,13 +17,6 @@ _JSON_LABELS = 10_000  # Partitions times groups: every partition of up to seven
 _MAX_PRINTED_PAIRS = 16
 
 
-def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[float] | None:
-    try:
-        return None if text is None else [float(part) for part in text.split(",")]
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is not numbers separated by commas") from None
-
-
 @click.command()
 @click.argument("file", type=options.INPUT_FILE)
 @click.option("--max-blocks", type=click.IntRange(min=1), help="Allow at most this many rates.")
@@ -31,7 +24,7 @@ def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[fl
     "--beta",
     metavar="A,B",
     default="1",
-    callback=_numbers,
+    callback=options.numbers,
     help="The Beta prior on each rate (default 1,1); with more responses, a number for each.",
 )
 @click.option(
@@ -45,7 +38,7 @@ def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[fl
 @click.option(
     "--recovery",
     metavar="N,N,...",
-    callback=_numbers,
+    callback=options.numbers,
     help="Add how often a hidden partition of this many groups is found, at each sample size.",
 )
 @click.option("--runs", type=click.IntRange(min=1), default=100, help="Recovery runs (100).")

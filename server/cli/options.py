@@ -49,7 +49,14 @@ def pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -
     return {name.strip(): value for name, _, value in (text.rpartition("=") for text in texts)}
 
 
-def numbers(
+def numbers(ctx: click.Context, option: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(part) for part in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not numbers separated by commas") from None
+
+
+def named_numbers(
     ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]
 ) -> dict[str, float]:
     return {n: click.FLOAT(v, option, ctx) for n, v in pairs(ctx, option, texts).items()}
@@ -61,7 +68,7 @@ true_values = click.option(
     "--true",
     "values",
     multiple=True,
-    callback=numbers,
+    callback=named_numbers,
     metavar="NAME=VALUE",
     help="A true value, such as an effect's size. Repeat it for more.",
 )
@@ -88,6 +95,9 @@ responses = click.option(
     metavar="WEIGHTS",
     help="How possible responses count: predictive (the default), uniform, or as in H=0.7,T=0.3.",
 )
+pay = click.option("--pay", type=click.FloatRange(min=0), help="The cost of one participant.")
+wave = click.option("--wave", default=1, help="People who arrive before any of them answers.")
+dropout = click.option("--dropout", default=0.0, help="The share who leave early.")
 data = click.option("--data", type=INPUT_FILE, help="Start from these earlier responses.")
 rows = click.option(
     "--rows",

@@ -28,7 +28,7 @@ data_file = click.argument("file", type=options.INPUT_FILE)
     help="The most people in a simulated study. Default: as the rule or the cap says.",
 )
 @click.option("--runs", type=int, default=100, show_default=True, help="Studies to simulate.")
-@click.option("--dropout", default=0.0, help="The share who leave early.")
+@options.dropout
 @options.true_values
 @options.seed
 def preregister(
@@ -87,11 +87,11 @@ def preregister(
 @click.command()
 @options.study
 @click.argument("file", type=options.INPUT_FILE, required=False)
-@click.option("--pay", type=click.FloatRange(min=0), help="The cost of one participant.")
+@options.pay
 @click.option("--runs", type=int, help="Futures to simulate.")
 @click.option("--horizon", type=int, help="The most further people in one of them.")
-@click.option("--wave", default=1, help="People who arrive before any of them answers.")
-@click.option("--dropout", default=0.0, help="The share who leave early.")
+@options.wave
+@options.dropout
 @options.json
 @options.seed
 def forecast(source: str, file: Path | None, as_json: bool, **scenario: Any) -> None:
@@ -113,13 +113,6 @@ def forecast(source: str, file: Path | None, as_json: bool, **scenario: Any) -> 
         output.say(repr(found))
 
 
-def _numbers(ctx: click.Context, option: click.Parameter, text: str) -> list[float]:
-    try:
-        return [float(part) for part in text.split(",")]
-    except ValueError:
-        raise click.BadParameter(f"write numbers such as 0.5,2 and not {text!r}") from None
-
-
 @click.command()
 @options.study
 @data_file
@@ -127,7 +120,7 @@ def _numbers(ctx: click.Context, option: click.Parameter, text: str) -> list[flo
     "--widths",
     default="0.5,2",
     show_default=True,
-    callback=_numbers,
+    callback=options.numbers,
     help="How many times as wide the priors are made.",
 )
 @options.models

@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 @click.option("--runs", type=int, help="Studies to simulate under each policy.")
 @click.option("--until", default=0.95, show_default=True, help="The probability that decides.")
 @click.option("--participants", type=int, help="The most people in one study.")
-@click.option("--wave", default=1, help="People who arrive before any of them answers.")
-@click.option("--dropout", default=0.0, help="The share who leave early.")
+@options.wave
+@options.dropout
 @click.option("--careless", default=0.0, help="The share who answer at random.")
 @click.option("--truth", metavar="[STUDY:]MODEL", help="The model that everyone follows.")
 @options.true_values
 @options.models
-@click.option("--pay", type=click.FloatRange(min=0), help="The cost of one participant.")
+@options.pay
 @options.json
 @options.plot
 @options.seed

@@ -61,11 +61,11 @@ def _download(what: str, spreadsheet: bool) -> Response:
     first = next(chunks)
     # Without a byte order mark, Excel reads UTF-8 as the machine's own code page.
     mark = "\N{BYTE ORDER MARK}" if spreadsheet and chosen.suffix == "csv" else ""
-    name = f"{study.name}{'-pilot' * g.pilot}-{what}.{chosen.suffix}"
+    name = f"{'pilot-' * g.pilot}{what}.{chosen.suffix}"
     response = Response(
         chain(filter(None, [mark, first]), chunks),
         mimetype=chosen.mimetype,
-        headers={"Content-Disposition": f"attachment; filename={name}"},
+        headers=scope.attachment(name),
     )
     response.call_on_close(chunks.close)
     return response

@@ -41,7 +41,7 @@ def bonus_file() -> ResponseReturnValue:
     with current().db.write() as connection:
         earlier = [payee.key for payee in payees if payee.row.listed is not None]
         payroll.list_for_payment(connection, {p.key: cents for p, cents in lines}, earlier)
-    attachment = {"Content-Disposition": f"attachment; filename={g.served.name}-bonus.csv"}
+    attachment = scope.attachment("bonus.csv")
     return Response(bonus.bonus_file(lines), mimetype="text/csv", headers=attachment)
 
 

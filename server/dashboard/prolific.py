@@ -184,6 +184,6 @@ def calls() -> Response:
         [iso_time(call.first_at), iso_time(call.last_at), *(getattr(call, n) for n in names)]
         for call in reversed(found)
     ]
-    attachment = {"Content-Disposition": f"attachment; filename={g.served.name}-prolific.csv"}
+    attachment = scope.attachment("prolific.csv")
     text = csv_text([["first_at", "last_at", *names], *rows])
     return Response(text, mimetype="text/csv", headers=attachment)

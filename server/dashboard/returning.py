@@ -37,5 +37,5 @@ def due() -> Response:
         ids = [
             [r.recruiter_id] for r in visits.awaited(now, visit)[None] if r.recruiter == recruiter
         ]
-    attachment = {"Content-Disposition": f"attachment; filename={g.served.name}-due-{visit}.csv"}
+    attachment = scope.attachment(f"due-{visit}.csv")
     return Response("".join(csv_text(ids, line_end="\n")), mimetype="text/csv", headers=attachment)

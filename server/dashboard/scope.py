@@ -98,6 +98,11 @@ def show(template: str, now: Reading, **values: Any) -> str:
     )
 
 
+def attachment(name: str) -> dict[str, str]:
+    """The header of a download. Its name starts with the study's."""
+    return {"Content-Disposition": f"attachment; filename={g.served.name}-{name}"}
+
+
 def done(message: str, address: str, tone: str = "good") -> Response:
     flash(message[:1000], tone)  # It travels in the cookie.
     return redirect(address, 303)

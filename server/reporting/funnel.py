@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from server.reporting.reading import Reading
 from server.store import erasures, roster
-from server.store.importing import RECRUITER
+from server.store.tables import IMPORTED
 
 _CHECKS = ("screening", "comprehension")
 
@@ -24,7 +24,7 @@ def funnel(now: Reading) -> Funnel:
         [row for row in census(now.connection, now.id) if row.visit == 1]
         for census in (roster.census, erasures.census)
     )
-    rows = [row for row in (*present, *erased) if row.recruiter != RECRUITER]
+    rows = [row for row in (*present, *erased) if row.recruiter != IMPORTED]
     joined = sum(row.n for row in rows)
     # Clients other than our page may join without announcing a visit.
     steps = {"Arrived": max(now.status.visits, joined + now.status.declines), "Consented": joined}
@@ -39,7 +39,7 @@ def funnel(now: Reading) -> Funnel:
     exclusions: Counter[str] = Counter()
     for row in present:
         status = roster.status(row.outcome, row.dropped, row.withdrawn)
-        if row.recruiter == RECRUITER:
+        if row.recruiter == IMPORTED:
             others["imported"] += row.n
         elif status != "completed":
             others[status] += row.n

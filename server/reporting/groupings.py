@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from server.runtime.served import ORDER
 from server.store import overviews
-from server.store.importing import RECRUITER
+from server.store.tables import IMPORTED
 
 Labels = dict[str, dict[str, str]]  # By grouping, then person.
 
@@ -24,7 +24,7 @@ def add_labels(
 
 def _labels(person: Any) -> dict[str, str]:
     labels = {"recruiter": person.recruiter}
-    if person.recruiter != RECRUITER:  # The day of an import says nothing of its people.
+    if person.recruiter != IMPORTED:  # The day of an import says nothing of its people.
         labels["day"] = datetime.fromtimestamp(person.joined_at, UTC).date().isoformat()
     labels |= {name: str(value) for name, value in json.loads(person.cell or "{}").items()}
     if order := (person.covariates or {}).get(ORDER):

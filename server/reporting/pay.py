@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from server.reporting.reading import Reading
 from server.store import erasures, payroll
-from server.store.importing import RECRUITER
 from server.store.payroll import Payee
+from server.store.tables import IMPORTED
 
 
 class Listing(NamedTuple):
@@ -32,7 +32,7 @@ def pay(now: Reading) -> Pay:
     listed = defaultdict(list)
     for payee in payroll.awaiting_payment(now.connection, now.id):
         listed[payee.row.listed_at].append(payee)
-    erased = [row for row in erasures.census(now.connection, now.id) if row.recruiter != RECRUITER]
+    erased = [row for row in erasures.census(now.connection, now.id) if row.recruiter != IMPORTED]
     gone = [row for row in erased if not row.id_kept]
     return Pay(
         [Listing(*each) for each in sorted(listed.items())],

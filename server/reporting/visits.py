@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from server.reporting.reading import Reading
 from server.store import erasures, roster
-from server.store.importing import RECRUITER
+from server.store.tables import IMPORTED
 
 
 class VisitCounts(NamedTuple):
@@ -20,7 +20,7 @@ def by_visit(now: Reading) -> list[VisitCounts]:
         return []
     begun, completed = Counter[int](), Counter[int]()
     for row in (*roster.census(now.connection, now.id), *erasures.census(now.connection, now.id)):
-        if row.recruiter != RECRUITER:
+        if row.recruiter != IMPORTED:
             begun[row.visit] += row.n
             completed[row.visit] += row.n * (row.outcome == "completed")
     return [VisitCounts(n, begun[n], completed[n]) for n in range(1, len(later) + 2)]

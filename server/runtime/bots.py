@@ -219,10 +219,8 @@ def _followed(context: Context, study: oed.Study, model: str | None) -> str:
     return f"{call.value}, drawn from the prior"
 
 
-def add_bots(
-    app: Flask, name: str, count: int = 30, model: str | None = None, pilot: bool = True
-) -> threading.Thread:
-    """Start bots in the background, at a pace that lets a watcher see the study learn."""
+def add_bots(app: Flask, name: str, count: int, model: str | None = None) -> threading.Thread:
+    """Start pilot bots in the background, at a pace that lets a watcher see the study learn."""
     context = app.extensions["oed"]
     served = context.served(name)
     study = served.study
@@ -230,12 +228,12 @@ def add_bots(
     def note(kind: str, **detail: object) -> None:
         with context.db.write() as connection:
             for each in served.family:
-                record(connection, each.id(pilot), kind, **detail)
+                record(connection, each.id(pilot=True), kind, **detail)
 
     note("bots", bots=count, model=model, follows=followed(context, study, model))
-    parameters = {PREVIEW: context.tokens.preview(name)} if pilot else {}
+    parameters = {PREVIEW: context.tokens.preview(name)}
     # Each batch is new people, who follow the same truth as the last.
-    crowd = Crowd(study, in_process(app), model, pilot, parameters, 0.8 / study.trials)
+    crowd = Crowd(study, in_process(app), model, parameters=parameters, pace=0.8 / study.trials)
     crowd.seed = secrets.randbits(32)
 
     def run() -> None:

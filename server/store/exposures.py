@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from server.store.database import upsert
-from server.store.tables import exposures, participants, studies, trials
+from server.store.tables import IMPORTED, exposures, participants, studies, trials
 
 Design = dict[str, Any]
 
@@ -46,7 +46,7 @@ def recount(connection: Connection, study_id: int) -> None:
         sa.select(trials.c.design, sa.func.count(trials.c.participant_id.distinct()))
         .join(participants)
         .where(participants.c.study_id == study_id, trials.c.phase == "main")
-        .where(participants.c.recruiter != "import")
+        .where(participants.c.recruiter != IMPORTED)
         .group_by(trials.c.design)
     )
     for design, people in connection.execute(query).all():

@@ -12,9 +12,8 @@ from oed.model.timed import without_time
 from oed.tables.data import Records
 from server.store import log, studies
 from server.store.participants import new_alias
-from server.store.tables import participants, responses, trials
+from server.store.tables import IMPORTED, participants, responses, trials
 
-RECRUITER = "import"
 BATCH = 5000
 
 Visit = tuple[str, int]  # A person's name in the file, and its number.
@@ -42,9 +41,7 @@ def add(connection: sa.Connection, study: Any, records: Records) -> int:
             place = {"participant_id": ids[name], "position": seen[name], "number": number}
             rows.append({**place, "phase": phase, "design": design})
             seen[name] += 1
-        new = trials.insert().values(
-            policy=RECRUITER, fingerprint=study.fingerprint, created_at=now
-        )
+        new = trials.insert().values(policy=IMPORTED, fingerprint=study.fingerprint, created_at=now)
         added = connection.execute(
             new.returning(*trials.c["participant_id", "position", "id"]), rows
         )
@@ -67,7 +64,7 @@ def _refuse_known(connection: sa.Connection, study_id: int, names: Counter[str])
     for alias, recruiter, given in connection.execute(
         query.where(participants.c.study_id == study_id)
     ).all():
-        for name in (alias, given) if recruiter == RECRUITER else (alias,):
+        for name in (alias, given) if recruiter == IMPORTED else (alias,):
             if name in names:
                 raise DataError(
                     f"This study already has the participant {name!r}. If that is someone else, "
@@ -84,7 +81,7 @@ def _add_people(
 ) -> dict[Visit, int]:
     new = participants.insert().values(
         study_id=study_id,
-        recruiter=RECRUITER,
+        recruiter=IMPORTED,
         outcome="completed",
         joined_at=now,
         seen_at=now,

@@ -13,7 +13,15 @@ from sqlalchemy.exc import IntegrityError
 from server.store import studies
 from server.store.database import Row, upsert
 from server.store.prepared import Prepared, bound
-from server.store.tables import INCLUDED, WITHDRAWN, erasures, participants, responses, trials
+from server.store.tables import (
+    IMPORTED,
+    INCLUDED,
+    WITHDRAWN,
+    erasures,
+    participants,
+    responses,
+    trials,
+)
 from server.store.trials import Trial
 
 _column = participants.c
@@ -227,7 +235,7 @@ def with_links(connection: Connection, study_id: int) -> list[tuple[Participant,
 def last_visit(connection: Connection, study_id: int) -> int:
     """The furthest that anyone has begun here."""
     furthest = sa.select(sa.func.max(_column.visit)).where(_column.study_id == study_id)
-    return connection.scalar(furthest.where(_column.recruiter != "import")) or 1
+    return connection.scalar(furthest.where(_column.recruiter != IMPORTED)) or 1
 
 
 def save(connection: Connection, participant: Participant, **response: Any) -> None:

@@ -9,8 +9,7 @@ from sqlalchemy import Connection
 
 from server.store import erasures as erased_people
 from server.store import log
-from server.store.importing import RECRUITER
-from server.store.tables import PAY, erasures, jobs, participants
+from server.store.tables import IMPORTED, PAY, erasures, jobs, participants
 
 _TABLES = {False: participants, True: erasures}
 _SHARED = ("id", "recruiter", "recruiter_id", "recruiter_data", "outcome", "main_answered", "visit")
@@ -48,7 +47,7 @@ def payable(connection: Connection, study_id: int) -> Iterator[Payee]:
     """Who completed or was screened out, whatever has since become of their answers."""
     outcomes = ("completed", "screened_out")
     return _payees(
-        connection, study_id, lambda c: c.outcome.in_(outcomes) & (c.recruiter != RECRUITER)
+        connection, study_id, lambda c: c.outcome.in_(outcomes) & (c.recruiter != IMPORTED)
     )
 
 

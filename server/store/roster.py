@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from server.store import jobs, log, studies
 from server.store.participants import lock
 from server.store.tables import (
+    IMPORTED,
     INCLUDED,
     WITHDRAWN,
     estimates,
@@ -223,7 +224,7 @@ def awaited(connection: sa.Connection, study_id: int, visit: int) -> Sequence[An
     query = sa.select(*_columns["recruiter", "recruiter_id", "ended_at"]).where(
         _columns.study_id == study_id,
         _columns.visit == visit - 1,
-        _columns.recruiter != "import",
+        _columns.recruiter != IMPORTED,
         KINDS["completed"],
         INCLUDED,
         ~begun,

@@ -12,6 +12,7 @@ from server.store import stopping
 from server.store.database import Row, upsert
 from server.store.prepared import Prepared
 from server.store.tables import (
+    IMPORTED,
     INCLUDED,
     consents,
     estimates,
@@ -147,7 +148,7 @@ def revise(connection: Connection, study_id: int, *, edited: bool = True) -> Non
     # A second statement: only now that the row is locked can no join slip past the count.
     person = participants.c
     active = person.outcome.is_(None) & person.dropped_at.is_(None)
-    holds_a_place = (person.recruiter != "import") & ((person.outcome == "completed") | active)
+    holds_a_place = (person.recruiter != IMPORTED) & ((person.outcome == "completed") | active)
     counted = (person.study_id == study_id) & (person.visit == 1) & INCLUDED
     counts = sa.select(
         sa.func.count().filter(holds_a_place),

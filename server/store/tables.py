@@ -6,6 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
 
+IMPORTED = "import"  # The recruiter, and the policy, of data that came from a file.
+
 
 class Json(sa.TypeDecorator[Any]):
     """JSON kept as text, because SQLite converts numbers in a column declared as JSON."""
@@ -147,7 +149,7 @@ participants = Table(
     Column("id", Integer, primary_key=True),
     _study_id(),
     Column("alias", Text, nullable=False),  # Random; their name in exports.
-    Column("recruiter", Text, nullable=False),  # "import" for imported data.
+    Column("recruiter", Text, nullable=False),  # IMPORTED for imported data.
     Column("recruiter_id", Text, nullable=False),
     Column("recruiter_data", Json),  # Link parameters that identify, such as SESSION_ID.
     Column("parameters", Json),  # The other link parameters, such as site.

@@ -16,6 +16,7 @@ from server.runtime.deadline import Call, explain
 from server.runtime.served import Served
 from server.store import payroll, trials
 from server.store.participants import Participant
+from server.store.tables import IMPORTED
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ def settle(
     """A rule that fails costs nobody their ending. It is tried again whenever it is needed."""
     if not served.has_bonus or participant.outcome != "completed":
         return
-    if participant.bonus is None and participant.recruiter != "import":
+    if participant.bonus is None and participant.recruiter != IMPORTED:
         try:
             participant.bonus = work_out(context, participant, patient)
         except StudyError as error:
