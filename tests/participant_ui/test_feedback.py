@@ -44,9 +44,8 @@ JSPSYCH = """<!doctype html>
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, stand_in):
     variables = {"STAND_IN_URL": stand_in.url, "PYTHONPATH": str(ROOT)}
-    running = Server(
-        tmp_path_factory.mktemp("points"), [STUDIES / "points.py", "bandit"], variables
-    )
+    studies = [STUDIES / "points.py", STUDIES / "short_bandit.py"]
+    running = Server(tmp_path_factory.mktemp("points"), studies, variables)
     running.start()
     yield running
     running.stop()
@@ -97,7 +96,7 @@ def test_the_played_machine_shows_what_it_paid_by_touch(new_page, server):
     agree(page)
     press(page, "Continue")
     for number, side in enumerate(["Left", "Right", "Left"], 1):
-        at_trial(page, f"{number} of 80")
+        at_trial(page, f"{number} of 12")
         ready(page)
         control(page, side).tap()
         expect(page.locator(".window.won, .window.lost")).to_have_count(1)
@@ -114,11 +113,11 @@ def test_the_bandit_pays_a_bonus_for_its_points(page, server):
     id = arrive(page, server, "bandit")
     agree(page)
     press(page, "Continue")
-    for number in range(1, 81):
-        if number == 41:
+    for number in range(1, 13):
+        if number == 7:
             at(page, "rest")
             press(page, "Continue")
-        at_trial(page, f"{number} of 80")
+        at_trial(page, f"{number} of 12")
         hit(page, "ArrowLeft" if number % 3 else "ArrowRight")
     at(page, "completed")
     rows = exported(server, "bandit", id)

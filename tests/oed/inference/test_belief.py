@@ -59,9 +59,11 @@ def test_one_persons_posterior_is_no_data():
 
 
 def test_an_averaged_program_that_samples_has_a_standard_error():
+    level = stats.uniform()  # Freezing one takes longer than the program does.
+
     @oed.program(per_person={"lean": [0.5, 1]})
     def noisy(x, lean):
-        return "yes" if oed.flip(lean * oed.sample(stats.uniform())) else "no"
+        return "yes" if oed.flip(lean * oed.sample(level)) else "no"
 
     fair = oed.model(lambda: oed.Binary("yes", 0.5), name="fair")
     study = oed.Study("s", [oed.averaged(noisy), fair], [{"x": 0}], YES_NO)

@@ -155,20 +155,22 @@ def test_the_report_states_the_methods_and_the_exclusions(site):
     assert "rests on 2 responses of 2 participants" in report
 
 
-@pytest.mark.parametrize("what", ["trials", "participants", "everything"])
 def test_ten_times_the_data_streams_in_the_same_memory(
-    site, database_url, write_study, what, monkeypatch
+    site, database_url, write_study, monkeypatch
 ):
     # Buffers that the smaller export fills too.
     monkeypatch.setattr("server.exports.columns.CHUNK", 2000)
     monkeypatch.setattr("server.store.exporting.BATCH", 100)
     tiny = site(write_study(trials=3), database_url=database_url)
 
-    def peak(names):
+    def peaks(names):
         records = Records()
         records += [oed.Record(f"p{name}", {"x": 1}, "yes") for name in names for _ in range(3)]
         with tiny.db.write() as connection:
             importing.add(connection, studies.named(connection, "tiny", False), records)
+        return [peak(what) for what in ("trials", "participants", "everything")]
+
+    def peak(what):
         path = f"/dashboard/studies/tiny/export?what={what}"
         tracemalloc.start()
         with tiny.client.get(path, headers=tiny.admin) as reply:
@@ -177,9 +179,10 @@ def test_ten_times_the_data_streams_in_the_same_memory(
         tracemalloc.stop()
         return size, most
 
-    (small, little), (large, much) = peak(range(250)), peak(range(250, 2500))
-    assert large > 8 * small
-    assert much < little + 250_000
+    pairs = zip(peaks(range(250)), peaks(range(250, 2500)), strict=True)
+    for (small, little), (large, much) in pairs:
+        assert large > 8 * small
+        assert much < little + 250_000
 
 
 def test_the_command_writes_what_the_dashboard_does(site, database_url, tmp_path):
