@@ -8,6 +8,7 @@ from typing import Any
 from redis import Redis
 
 import oed
+from oed.design.common_seed import start_still_serves
 from oed.live import Learner, Update
 from server.runtime.deadline import explain
 from server.store import jobs, snapshots, studies, trials
@@ -31,6 +32,8 @@ class Publisher:
         self._ledger = Ledger(study)
         self._learner: Learner | None = None
         self._latest: tuple[int, Update] | None = None
+        # The start of the last snapshots, and how many answers it was learned from.
+        self._start = b"", 0
         self._extras: dict[Any, Any] = {}
         self._errands = Errands(study)
         self._pruned_at = 0.0
@@ -42,7 +45,7 @@ class Publisher:
                 return
             row = studies.status(connection, study_id)
             if row.edits != self._ledger.edits:
-                self._extras = {}
+                self._extras, self._start = {}, (b"", 0)
                 self._errands.forget()
             if row.behind:
                 self._errands.give_way()
@@ -75,6 +78,9 @@ class Publisher:
         with self._db.read() as connection:
             earlier = snapshots.found_impossible(connection, row.id)
         # An update computes each part when it is first read, which must not be in a transaction.
+        answers = len(self._ledger.records)
+        if not start_still_serves(self._study, self._start[1], answers):
+            self._start = update.start, answers
         snapshot = {
             "stop": None if row.pilot else update.stop,
             "study_id": row.id,
@@ -85,7 +91,7 @@ class Publisher:
             "models": update.summary["models"],
             "plan": [each[:3] for each in update.plan],
             "fallback": [each[:3] for each in update.fallback],
-            "start": update.start,
+            "start": self._start[0],
             "summary": update.summary,
             "impossible": [self._ledger.ids[position] for position in update.impossible],
             "impossible_earlier": [each for each in earlier if not self._ledger.holds(each)],

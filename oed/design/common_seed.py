@@ -6,6 +6,9 @@ from oed.design.following import follows_others
 from oed.model.declaration import Declaration
 from oed.model.responses import Response
 
+# A start that rests on so many whole sessions serves until the answers have grown by this factor.
+SETTLED, GROWTH = 50, 1.5
+
 
 @remembered
 def takes_a_common_seed(study: Declaration) -> bool:
@@ -26,3 +29,11 @@ def takes_a_common_seed(study: Declaration) -> bool:
         and not (study.has_memory or any(model.parameters.read for model in models))
         and all(any(model.takes(field) for model in models) for field in study.fields)
     )
+
+
+def start_still_serves(study: Declaration, then: int, now: int) -> bool:
+    """Whether to go on with a start that was learned from fewer answers than there are now.
+
+    Only people with one start can share trials, and a few more answers hardly change it.
+    """
+    return takes_a_common_seed(study) and SETTLED * study.trials <= then <= now < GROWTH * then

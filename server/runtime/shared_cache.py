@@ -34,18 +34,22 @@ class SharedCache:
     def _slot(key: bytes) -> int:
         return _POSITION.size * (1 + int.from_bytes(key[:4]) % SLOTS)
 
-    def get(self, key: bytes, keep: bool = False) -> bytes | None:
-        """To `keep` an entry is to write it again if it is no longer among the newest."""
-        (position,) = _POSITION.unpack_from(self._memory, self._slot(key))
-        begin = _RING + position % self._capacity + _HEADER.size
+    def get(self, key: bytes) -> bytes | None:
+        begin = _RING + self._position(key) % self._capacity + _HEADER.size
         if begin > len(self._memory):
             return None
         found, length, checksum = _HEADER.unpack_from(self._memory, begin - _HEADER.size)
         if found != key or zlib.crc32(value := self._memory[begin : begin + length]) != checksum:
             return None
-        if keep and self._head - position > self._capacity // 8:
-            self.put(key, value)
         return value
+
+    def keep(self, key: bytes) -> None:
+        """Write an entry again if it is no longer among the newest."""
+        if self._head - self._position(key) > self._capacity // 4 and (value := self.get(key)):
+            self.put(key, value)
+
+    def _position(self, key: bytes) -> int:
+        return _POSITION.unpack_from(self._memory, self._slot(key))[0]
 
     def put(self, key: bytes, value: bytes) -> None:
         size = _HEADER.size + len(value)

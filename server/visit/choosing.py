@@ -17,20 +17,17 @@ from oed.live import Exposure, fallback_trial, first_trial
 from oed.model.feedback import as_stored
 from server.runtime.deadline import Lane, explain
 from server.runtime.served import Served
-from server.runtime.shared_cache import SharedCache
 from server.store import exposures, jobs, snapshots, studies, trials
 from server.store.database import Database
 from server.store.participants import Participant
 from server.store.snapshots import Plan
 from server.visit.following import basis
-from server.visit.tree import Node
+from server.visit.tree import Node, Tree
 from server.web.tokens import Tokens
 
 log = logging.getLogger(__name__)
 
-TREE_BYTES = 80_000_000  # For each web process: the particles of 1,000 people in `discounting`.
 PLANS = 128
-CACHE_SECONDS = 600  # So that nothing of an erased person lingers in any process.
 PATIENCE = 10  # An overdue call may be building tables, so it gets this many deadlines.
 REPORT_SECONDS = 5
 _LATE = "A trial would have taken over {:g} s: the model is slow, or too many people need one."
@@ -58,7 +55,7 @@ class Chooser:
     def __init__(self, db: Database, deadline: float, tokens: Tokens, processes: int) -> None:
         self._db, self._deadline, self._tokens = db, deadline, tokens
         self._plans = dict[int, Plan]()
-        self.tree = SharedCache(processes * TREE_BYTES, CACHE_SECONDS)
+        self.tree = Tree(processes)
         self.lanes: dict[str, Lane] = {}  # Made on first use, which is after any fork.
         self._making_lane = threading.Lock()
         self._reported_at: dict[int, float] = {}

@@ -3,6 +3,7 @@ import time
 import pytest
 
 import oed
+from oed.design import common_seed
 from oed.live import Learner
 from server.store import jobs, snapshots, studies, tables
 from server.visit import leaving
@@ -140,3 +141,24 @@ def test_long_work_that_makes_progress_is_no_hang(site, write_study, monkeypatch
     monkeypatch.setattr(Learner, "update", slow)
     tiny.catch_up()
     assert (tiny.summary()["error"], tiny.summary()["responses_used"]) == (None, 1)
+
+
+def test_a_settled_start_is_kept_until_the_answers_grow_or_are_edited(
+    site, write_study, monkeypatch
+):
+    monkeypatch.setattr(common_seed, "SETTLED", 3)
+    pooled = "oed.model(per_person={'t': oed.population([1, 2, 3, 4])}, name='m')"
+    model = "lambda x, t: oed.Binary('yes', logit=x - t)"
+    tiny, starts, people = site(write_study(models=f"[{pooled}({model})]", trials=2)), [], []
+
+    def note():
+        tiny.catch_up()
+        starts.append(max(tiny.rows(tables.snapshots), key=lambda row: row.id).start)
+
+    for name in "abcdef":
+        people.append(tiny.join(name, resume_key=name * 32))
+        tiny.finish(people[-1])
+        note()
+    tiny.withdraw(people[0], erase=True)
+    note()
+    assert [starts.index(start) for start in starts] == [0, 1, 2, 2, 4, 4, 6]

@@ -29,7 +29,8 @@ def test_what_is_kept_outlasts_the_ring_and_what_is_too_large_is_left_out():
     cache = SharedCache(1000, 600)
     for number in range(100):
         cache.put(key(number), bytes(50))
-        assert cache.get(key(0), keep=True) == bytes(50)
+        cache.keep(key(0))
+        assert cache.get(key(0)) == bytes(50)
     cache.put(key(0), bytes(1000))
     assert (cache.get(key(0)), cache.get(key(1))) == (bytes(50), None)
 
