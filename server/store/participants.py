@@ -139,9 +139,14 @@ _progress = (
 _save = Prepared(_progress)
 _response = bound(responses, *(column.name for column in responses.c if not column.primary_key))
 _save_with_response = Prepared(
-    _progress,
-    upsert(responses).inline().values(_response).on_conflict_do_nothing(),
-    studies.TALLY["responses"],
+    # Someone who has expired since they were read needs more than this statement.
+    _progress.where(_column.dropped_at.is_(None) | bindparam("had_dropped", type_=sa.Boolean)),
+    lambda saved: (
+        upsert(responses)
+        .from_select(list(_response), sa.select(*_response.values()).where(saved))
+        .on_conflict_do_nothing()
+    ),
+    studies.TALLY["responses"].where,
 )
 
 
@@ -251,6 +256,7 @@ def save(connection: Connection, participant: Participant, **response: Any) -> N
             study_id=participant.study_id,
             participant=participant.id,
             had_answered=participant.answered - bool(response),
+            had_dropped=participant.dropped_at is not None,
             seen_at=now,
             created_at=now,
         )

@@ -4,6 +4,7 @@ SQLAlchemy's bookkeeping for a small statement costs as much as the database's w
 """
 
 import json
+from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -71,29 +72,36 @@ class _Compiled(NamedTuple):
 
 
 class Prepared:
-    """A statement that returns rows, with writes that follow it whatever it returns.
+    """A statement that returns rows, with writes that follow it if there are any.
 
-    PostgreSQL gets them all in one round trip. Rows are plain sequences.
+    Each write is made from the condition that there are. PostgreSQL gets them all as one statement,
+    which needs no transaction around it. Rows are plain sequences.
     """
 
-    def __init__(self, statement: Any, *writes: Any) -> None:
+    def __init__(self, statement: Any, *writes: Callable[[Any], Any]) -> None:
         self._statement, self._writes = statement, writes
         self._compiled: dict[str, list[_Compiled]] = {}
 
     def _compile(self, dialect: sa.Dialect) -> list[_Compiled]:
+        statements = [self._statement]
         if dialect.name == "sqlite":
-            named = sqlite.dialect(paramstyle="named")
-            return [_Compiled.of(each, named) for each in (self._statement, *self._writes)]
-        together = self._statement.add_cte(*(write.cte() for write in self._writes))
-        return [_Compiled.of(together, dialect)]
+            dialect = sqlite.dialect(paramstyle="named")
+            statements += [write(sa.true()) for write in self._writes]
+        elif self._writes:
+            first = self._statement.cte()
+            rest = (write(sa.exists().select_from(first)).cte() for write in self._writes)
+            statements = [sa.select(first).add_cte(*rest)]
+        return [_Compiled.of(each, dialect) for each in statements]
 
     def all(self, connection: sa.Connection, **values: Any) -> list[Any]:
         dialect = connection.dialect
         if dialect.name not in self._compiled:
             self._compiled[dialect.name] = self._compile(dialect)
-        return [
-            row for each in self._compiled[dialect.name] for row in each.rows(connection, values)
-        ]
+        first, *writes = self._compiled[dialect.name]
+        rows = first.rows(connection, values)
+        for write in writes if rows else ():
+            write.rows(connection, values)
+        return rows
 
     def first(self, connection: sa.Connection, **values: Any) -> Any:
         return next(iter(self.all(connection, **values)), None)

@@ -1,5 +1,6 @@
 """Answering and looking: what a participant does with their token."""
 
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -15,7 +16,7 @@ from server.runtime.served import Served
 from server.store import participants, stopping, trials
 from server.store.participants import Participant
 from server.store.trials import Trial
-from server.visit import covariates, feedback, known, progress, steps
+from server.visit import conditions, covariates, feedback, known, progress, steps
 from server.visit.messages import Answer, State
 from server.visit.state import erased_state, state_of
 from server.web.errors import ApiError
@@ -33,14 +34,16 @@ def look(context: Context, bearer: Bearer) -> State:
 
 def answer(context: Context, bearer: Bearer, trial_id: int, body: Answer) -> State:
     """Answer a trial and get the next state, which is sent only after the commit."""
+    with context.db.stepwise(writes=False) as connection:
+        served, participant = progress.find(context, connection, bearer.alias, bearer.visit)
+        current = participant.current
+        if not (trial := current.trial if current.trial and current.trial.id == trial_id else None):
+            _require_repeat(context, connection, participant, bearer, trial_id, body)
     try:
-        with context.db.write() as connection:
-            served, participant = progress.find(context, connection, bearer.alias, bearer.visit)
-            current = participant.current
-            if (trial := current.trial) and trial.id == trial_id:
+        if trial:
+            alone = _takes_one_statement(served, current, trial)
+            with context.db.stepwise() if alone else context.db.write() as connection:
                 _record(context, connection, current, bearer, trial, body)
-            else:
-                _require_repeat(context, connection, participant, bearer, trial_id, body)
     except participants.Outrun:
         return answer(context, bearer, trial_id, body)  # This time the trial isn't pending.
     except FeedbackError as error:
@@ -48,6 +51,16 @@ def answer(context: Context, bearer: Bearer, trial_id: int, body: Answer) -> Sta
     participant = progress.resume(context, served, participant)
     context.nudge()
     return state_of(context, served, participant, bearer)
+
+
+def _takes_one_statement(served: Served, participant: Participant, trial: Trial) -> bool:
+    """Whether `_record` will write only the response, as it does between two main trials."""
+    if trial.phase != "main" or trial.number == 0 or participant.host:
+        return False
+    if participant.dropped_at is not None or conditions.is_due(served, participant):
+        return False
+    counted = replace(participant, main_answered=participant.main_answered + 1)
+    return steps.after(served, counted, trial, None) == steps.Step("main", trial.number + 1)
 
 
 def _record(
