@@ -18,7 +18,6 @@ from oed.design.conditions import condition_shares
 from oed.design.exposure import Exposure
 from oed.design.fantasies import LONGEST_PLAN
 from oed.design.following import replays
-from oed.design.own_particles import particle_count
 from oed.design.participant import Participant
 from oed.design.policy import Assignment, Options, Shown, any_allowed, assign, fallback, leaders
 from oed.design.ranking import Ranker, Ranking
@@ -268,7 +267,7 @@ def next_trial(
     study.visit(len(earlier) + 1)
     visits = tuple(tuple(answer(study, *trial) for trial in visit) for visit in earlier)
     begin, divides = _start(study, start, visits), bool(held and replays(study))
-    origin = study.fingerprint, particle_count(study), seed, visits, held
+    origin = study.fingerprint, study.effort, seed, visits, held
     checkpoints = Checkpoints(start + repr(origin).encode(), answers)
     told, divided, saved = checkpoints.read(checkpoint)
     if divides:

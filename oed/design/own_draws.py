@@ -112,7 +112,7 @@ class OwnDraws(Source):
         return [float(weights.sum()) for weights in self._weights]
 
     def matters(self, index: int, draws: float) -> bool:
-        """Whether a model is worth one of so many draws, which would miss as small a tail too.
+        """Whether a model is worth one of so many draws. Its share otherwise goes to the rest.
 
         It may be all that there is to learn, if the target is narrow or a likelier one is exact.
         """
@@ -123,7 +123,7 @@ class OwnDraws(Source):
     @cached
     def by_model(self) -> list[ModelDraws | None]:
         models = range(len(self._particles))
-        return [self._picked(at) if self.matters(at, 2 * DECIDING) else None for at in models]
+        return [self._picked(at) if self.matters(at, DECIDING / 2) else None for at in models]
 
     def _picked(self, index: int) -> ModelDraws:
         study, own, weights = self.study, self._particles[index], self._weights[index]
@@ -180,7 +180,7 @@ class Screening(OwnDraws):
     @cached
     def by_model(self) -> list[ModelDraws | None]:
         return [
-            self._fewer(index, many) if many and self._deciding.matters(index, SCREENING) else None
+            self._fewer(index, many) if many and self._deciding.matters(index, SCREENING / 3) else None
             for index, many in enumerate(self._deciding.by_model)
         ]
 

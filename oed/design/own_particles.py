@@ -21,7 +21,7 @@ from oed.inference.latent.gaussian import Gaussian
 from oed.inference.likelihood import Answer, Trials
 from oed.inference.mixture import Mixture
 from oed.inference.predictive_prior import PredictivePrior, dimensions
-from oed.inference.renewal import updated
+from oed.inference.renewal import Counts, updated
 from oed.inference.smc import Particles
 from oed.model.declaration import Declaration
 from oed.model.models import Draws, Model
@@ -37,6 +37,8 @@ from oed.numerics import (
 )
 
 PARTICLES = 1024
+# Up to so many coordinates, half as many fresh draws are as good as those that were moved.
+FEW_COORDINATES = 3
 _STARTING, _RENEWING = range(2)
 _standard = cache(Mixture.standard)
 # A model's particles; and the parameters' values there, with the state after every trial so far.
@@ -111,7 +113,7 @@ class OwnParticles(OwnBelief):
         arrays = []
         for model, own, draws in zip(self.study.models, self.particles, self._draws, strict=True):
             if not own.exact:
-                arrays.append(own.z.astype(np.float32))
+                arrays += [np.array(own.z.shape), own.z.astype(np.float32)]
             if not _replays(model):
                 rest = own.log_weights, *model.state_of(draws).values()
                 arrays += [np.ascontiguousarray(each, float) for each in rest]
@@ -123,7 +125,7 @@ class OwnParticles(OwnBelief):
             return np.frombuffer(data, kind).reshape(shape).astype(float)
 
         study, exact = self.study, model.parameters.on_grid
-        z = grid(study, model).z if exact else read(np.float32, *_shape(study, model))
+        z = grid(study, model).z if exact else read(np.float32, *map(int, read(int, 2)))
         own, shapes = (
             Particles(z, read(float, z.shape[1]), exact),
             model.memory and model.memory.shapes,
@@ -143,7 +145,7 @@ class OwnParticles(OwnBelief):
             before = exact.log_weights(prior) + log_chance
             log_weights = sum(map(exact.log_likelihood, self.answers), before)
             return Particles(exact.z, log_weights, exact=True), exact.draws
-        size, count = _shape(self.study, model)
+        size, count = dimensions(self.study, model), _counts(self.study, model).moved
         noise = normal_points(size + 1, count, stream(self._seed, _STARTING, index))
         own = Particles.of(self._prior(index).transform(noise))
         return self._settled(model, own._replace(log_weights=own.log_weights + log_chance))
@@ -158,7 +160,11 @@ class OwnParticles(OwnBelief):
             return self._looked_up(index, given)
         seed = self._seed, _RENEWING, len(self.answers), index
         after = updated(
-            own, trial.each(model, draws)[0], partial(self._density, index, given), seed
+            own,
+            trial.each(model, draws)[0],
+            partial(self._density, index, given),
+            seed,
+            _counts(self.study, model),
         )
         if after.z is not own.z:
             after, draws = self._settled(model, after)
@@ -207,12 +213,8 @@ def _replays(model: Model) -> bool:
 
 
 @remembered
-def _shape(study: Declaration, model: Model) -> tuple[int, int]:
-    return dimensions(study, model), particle_count(study)
-
-
-@remembered
-def particle_count(study: Declaration) -> int:
-    """Integrating out a nuisance takes more."""
-    nuisance = any(has_nuisance(person_target(study), m.parameters.active) for m in study.models)
-    return int(PARTICLES * study.effort) * (2 if nuisance else 1)
+def _counts(study: Declaration, model: Model) -> Counts:
+    half = int(PARTICLES * study.effort / 2)
+    if any(has_nuisance(person_target(study), each.parameters.active) for each in study.models):
+        return Counts(4 * half, 4 * half)  # Integrating it out takes more.
+    return Counts(half if dimensions(study, model) <= FEW_COORDINATES else 2 * half, 2 * half)

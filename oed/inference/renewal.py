@@ -7,6 +7,7 @@ it measures the evidence anew. A posterior that the mixture fits badly is left t
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,41 +26,52 @@ from oed.numerics import (
 
 # Shares of the particles that are effective: below the first they are renewed; a proposal is fitted
 # to no fewer than the second; and its draws are kept with more than the third.
-RENEW_BELOW, FIT_TO, KEPT = 0.25, 0.1, 0.35
+RENEW_BELOW, FIT_TO, KEPT = 0.27, 0.1, 0.35
 # A proposal is fitted to so many points, and checked on so many of those.
-FITTED, CHECKED = 512, 128
+FITTED, CHECKED = 256, 64
 MOST_COORDINATES, MOST_STAGES = 6, 8
 
 
+class Counts(NamedTuple):
+    """How many particles to draw afresh; and how many to move, which is a multiple of that."""
+
+    fresh: int
+    moved: int
+
+
 def updated(
-    particles: Particles, new: Array, density: Callable[[], Density], seed: tuple[int, ...]
+    particles: Particles,
+    new: Array,
+    density: Callable[[], Density],
+    seed: tuple[int, ...],
+    counts: Counts,
 ) -> Particles:
     """The particles after evidence whose log likelihood at its points is `new`.
 
     `density` is made only if they must be replaced.
     """
     z, log_weights = particles.z, particles.log_weights + new
-    enough = (RENEW_BELOW if len(z) <= MOST_COORDINATES else SELDOM_BELOW) * len(new)
+    few = len(z) <= MOST_COORDINATES
+    enough = (RENEW_BELOW if few else SELDOM_BELOW) * len(new)
     if particles.exact or not 0 < effective_size(normalised(log_weights)) < enough:
         return Particles(z, log_weights, particles.exact)
-    return _replaced(particles, new, density(), seed)
-
-
-def _replaced(
-    particles: Particles, new: Array, target: Density, seed: tuple[int, ...]
-) -> Particles:
-    z = particles.z
-    if len(z) <= MOST_COORDINATES and (fresh := _renewed(particles, new, target, stream(*seed, 1))):
+    target = density()
+    if few and (fresh := _renewed(particles, new, target, counts.fresh, stream(*seed, 1))):
         return fresh
-    known = particles._replace(log_density=target.at(z)[1][0])
-    return tempered_update(known, new, lambda: target, seed, below=1)._replace(log_density=None)
+    copies = counts.moved // len(new)
+    at = np.arange(len(new)).repeat(copies)
+    before, heights = particles.log_weights[at] - math.log(copies), target.at(z)[1][0][at]
+    moved = tempered_update(
+        Particles(z[:, at], before, False, heights), new[at], lambda: target, seed, 1
+    )
+    return moved._replace(log_density=None)
 
 
 def _renewed(
-    particles: Particles, new: Array, density: Density, rng: Generator
+    particles: Particles, new: Array, density: Density, count: int, rng: Generator
 ) -> Particles | None:
     """A surprising answer is taken in by stages, as in tempering."""
-    power, count = 0.0, len(new)
+    power = 0.0
     for _ in range(MOST_STAGES):
         step = tempering_step(particles.log_weights, new, 1 - power, FIT_TO)
         power = 1 if step == 1 - power else power + step

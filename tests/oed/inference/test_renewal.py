@@ -8,11 +8,12 @@ from oed.inference.smc import Particles
 from oed.numerics import normal_points, stream
 
 COUNT = 1024
+COUNTS = renewal.Counts(COUNT, COUNT)
 
 
-def after(log_likelihood, particles, log_prior, seed):
+def after(log_likelihood, particles, log_prior, seed, counts=COUNTS):
     density = Density.whole(lambda z: (log_prior(z), log_likelihood(z)))
-    return renewal.updated(particles, log_likelihood(particles.z), lambda: density, (seed,))
+    return renewal.updated(particles, log_likelihood(particles.z), lambda: density, (seed,), counts)
 
 
 def standard(z):
@@ -44,7 +45,7 @@ def test_an_easy_posterior_takes_its_likelihood_once():
 
     first = Particles.of(normal_points(2, COUNT, stream(0)))
     new = stats.norm.logpdf(first.z, 0, 0.3).sum(0)
-    assert renewal.updated(first, new, lambda: Density.whole(both), (0,)).z is not first.z
+    assert renewal.updated(first, new, lambda: Density.whole(both), (0,), COUNTS).z is not first.z
     assert len(calls) == 1
 
 
@@ -56,7 +57,15 @@ def test_a_narrow_peak_that_fresh_draws_would_miss_is_kept(seed):
 
     z = normal_points(2, COUNT, stream(seed))
     z[:, :41] = 0.3 + 1e-4 * z[:, :41]
-    found = after(lambda z: stats.norm.logpdf(z, 0, 0.3).sum(0), Particles.of(z), log_prior, seed)
+    found = after(
+        lambda z: stats.norm.logpdf(z, 0, 0.3).sum(0),
+        Particles.of(z),
+        log_prior,
+        seed,
+        renewal.Counts(COUNT, 2 * COUNT),
+    )
+    assert found.z.shape == (2, 2 * COUNT)
     spike, rest = 0.04 * stats.norm.pdf(0.3, 0, 0.3) ** 2, 0.96 / (2 * np.pi * 1.09)
+    assert found.log_evidence == pytest.approx(np.log(spike + rest), abs=0.2)
     share = found.weights[np.abs(found.z - 0.3).max(0) < 1e-3].sum()
     assert share == pytest.approx(spike / (spike + rest), abs=0.08)
