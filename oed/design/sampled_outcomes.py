@@ -147,7 +147,7 @@ class SampledOutcomes:
         def logs_of(codes: Array) -> Array:
             return (codes == outcomes).reshape(len(logs), -1).astype(logs.dtype).T @ logs
 
-        return sum(below < levels for below in accumulate(chances)), logs_of
+        return np.sum([below < levels for below in accumulate(chances)], axis=0), logs_of
 
     def _continuous(self, row: int, sources: Array, levels: Array) -> Simulated:
         response, design, parts = (
