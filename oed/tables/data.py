@@ -229,7 +229,9 @@ def _why_skipped(row: Mapping[str, str]) -> str | None:
     if "phase" in row and loosely(row["phase"]) != "main":
         return f"has the phase {row['phase'][:60]!r}"
     # An export leaves both empty until the worker has judged the response, as an analysis will.
-    if "included" not in row or ("impossible" in row and is_missing(row["included"])):
+    if "included" not in row or (
+        is_missing(row["included"]) and "impossible" in row and is_missing(row["impossible"])
+    ):
         return None
     if (included := _TRUTH.get(folded(row["included"]))) is None:
         raise StudyError(f"`included` is true or false, not {row['included']!r}")

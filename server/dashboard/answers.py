@@ -239,5 +239,7 @@ def next_up(now: Reading, failing: bool) -> Next | None:
         elif policy in ("eig", "top"):
             (design, eig, _), policy = designs[0], "top"
     varied += ["random_share"] * bool(study.random_share)
-    other = f" The next person may get another, by {' and '.join(varied)}."
-    return Next(design, eig, _POLICIES[policy] + other * bool(varied and policy != "random"))
+    why = _POLICIES[policy]
+    if varied and policy != "random":
+        why = f"{why[:-1]}, though by {' and '.join(varied)} the next person may get another."
+    return Next(design, eig, why)

@@ -32,7 +32,7 @@ def test_an_empty_study_shows_its_priors_and_what_comes_next(site):
     [
         ({"policy": "oed.Staircase('x', 'yes', start=2)"}, "x 2 It is where the study's staircase"),
         ({"policy": "[{'x': 1}, {'x': 2}]", "max_exposure": 0.9}, "x 1 It is next in the"),
-        ({"near_best": 0.01}, "x 4 It has the highest .* may get another, by near_best"),
+        ({"near_best": 0.01}, "x 4 It has the highest .* by near_best the next person may get"),
     ],
 )
 def test_a_design_that_is_chosen_on_arrival_is_announced_truly(site, write_study, rule, shown):

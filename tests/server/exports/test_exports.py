@@ -185,6 +185,15 @@ def test_ten_times_the_data_streams_in_the_same_memory(
         assert much < little + 250_000
 
 
+def test_a_download_holds_none_of_the_participants_connections(site, database_url, monkeypatch):
+    monkeypatch.setattr("server.exports.columns.CHUNK", 1)
+    coins = site(database_url=database_url)
+    take(coins, "p1", "H")
+    with coins.client.get("/api/v1/studies/sequence/export.csv", headers=coins.admin) as reply:
+        assert coins.db.engine.pool.checkedout() == 0
+        assert len(reply.text.splitlines()) == 2
+
+
 def test_the_command_writes_what_the_dashboard_does(site, database_url, tmp_path):
     coins = site(database_url=database_url)
     take(coins, "p1", "H")
