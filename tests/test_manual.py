@@ -69,6 +69,7 @@ def test_the_hidden_groups_examples_run_and_give_what_the_page_says(tmp_path):
     assert re.search(r"Leeds, York \| Bath, Hull +0\.9994", oed(command[2:], tmp_path))
 
 
+@pytest.mark.long
 def test_the_tutorial_finds_the_model_that_its_bots_follow(tmp_path):
     folder, port, server, printed = tmp_path, str(free_port()), None, {}
     try:
@@ -77,7 +78,9 @@ def test_the_tutorial_finds_the_model_that_its_bots_follow(tmp_path):
                 (folder / "study.py").write_text(code)
             elif language == "python":
                 subprocess.run([sys.executable, "-c", code], cwd=folder, check=True)
-            for line in code.replace("8000", port).splitlines() if language == "sh" else ():
+            # Each run takes seconds, and their number changes only the figures.
+            code = re.sub(r"--runs \d+", "--runs 1", code.replace("8000", port))
+            for line in code.splitlines() if language == "sh" else ():
                 if line.startswith("cd "):
                     folder /= line[3:]
                 elif line.startswith("oed serve"):

@@ -11,6 +11,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -320,6 +321,7 @@ class Study(RuleBasedStateMachine):
                 self.site.db.close()
 
 
+@pytest.mark.long
 def test_any_order_of_events_keeps_pay_the_limits_and_the_counts_right(
     database_url, write_study, sona, tmp_path, request
 ):

@@ -45,6 +45,7 @@ def test_a_surge_on_two_web_processes_is_mixed_and_batched(deploy, redis_server)
     assert not any(text in log for text in ("secret-id", states[0]["token"], running.admin_token))
 
 
+@pytest.mark.long
 def test_nothing_is_lost_through_each_kind_of_failure(deploy, postgres, redis_server):
     endure(deploy("sequence"), postgres, redis_server, FAULTS, load={"sequence": (4, 0.05)})
 

@@ -16,6 +16,7 @@ from tests.fixtures.sites import bearer
 BASE = "/dashboard/studies/tiny"
 
 
+@pytest.mark.long
 def test_every_action_reaches_the_worker_and_the_participants(deploy, write_study, sona):
     flow = f"Flow(bonus=lambda trials, rng: 2, recruiters=[Prolific('DONE'), {sona.declared()}])"
     rule = "oed.Stop(probability=0.9)"
