@@ -1,7 +1,6 @@
 """HTTP and the pages, against `oed serve` on SQLite. Waits go by the wall clock."""
 
 import os
-import shutil
 import statistics
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ import oed
 from benchmarks.interfaces.job import PROCESSES, Cost, Job, Timings, command, cost
 from benchmarks.timing import best_of, timed
 from oed.model.timed import without_time
-from tests.browser_fixtures import QUIET
+from tests.browser_fixtures import QUIET, chromium_program
 from tests.fixtures.servers import Server
 from tests.fixtures.services import wait_for
 
@@ -94,7 +93,7 @@ def http(job: Job, server: Server) -> Timings:
 @contextmanager
 def chromium() -> Iterator[Any]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium_program(), args=QUIET)
 
 
 def pages(job: Job, server: Server, browser: Any) -> Timings:
