@@ -1,14 +1,14 @@
 """Small array helpers. SciPy's versions of the first few cost more to call than to compute."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 Array = NDArray[Any]
 Generator = np.random.Generator
@@ -85,16 +85,56 @@ def systematic(weights: Array, count: int, offset: float) -> Array:
     return edges[:-1].searchsorted(points, side="right")
 
 
+def effective_sizes(log_weights: Array) -> Array:
+    """`effective_size` for each row of log weights."""
+    peak = np.maximum(log_weights.max(-1, keepdims=True), LOG_ZERO)
+    weights = np.exp((log_weights - peak).clip(-40, 0), dtype=np.float32)
+    sizes = weights.sum(-1) ** 2 / np.einsum("...n,...n->...", weights, weights)
+    return np.where(peak[..., 0] > LOG_ZERO, sizes, 0)
+
+
+def systematic_rows(weights: Array, count: int, offsets: Array) -> Array:
+    """`systematic` for each row of weights, with its own offset: [row, pick]."""
+    edges = weights.cumsum(1, dtype=np.float64)
+    edges *= count / np.maximum(edges[:, -1:], 1e-300)
+    # A pick's index is the number of edges that lie at or below it.
+    first = np.ceil(edges[:, :-1] - offsets[:, None]).astype(np.intp)
+    first += (count + 2) * np.arange(len(edges))[:, None]
+    passed = np.bincount(first.ravel(), minlength=len(edges) * (count + 2))
+    return passed.reshape(len(edges), -1)[:, :count].cumsum(1)
+
+
+def picked_rows(points: Array, picks: Array) -> Array:
+    """[row, coordinate, pick], from points [row, coordinate, point] and indices [row, pick]."""
+    rows, size, count = points.shape
+    return points.take(picks[:, None] + count * np.arange(rows * size).reshape(rows, size, 1))
+
+
 def along_a_curve(points: Array, weights: Array) -> Array:
-    """An order that keeps neighbours together, so that evenly spaced picks are stratified."""
-    if len(points) == 1:
-        return points[0].argsort()
-    offsets = points - (points @ weights)[:, None]
-    bits = math.ceil(12 / len(points))
-    cells = ndtr(offsets / np.sqrt(offsets**2 @ weights + 1e-30)[:, None]) * ((1 << bits) - 1e-6)
+    """An order that keeps neighbours together, so that evenly spaced picks are stratified.
+
+    Points are [..., coordinate, point].
+    """
+    if (size := points.shape[-2]) == 1:
+        return points[..., 0, :].argsort()
+    offsets = points - points @ weights[..., None]
+    offsets *= 0.85 / np.sqrt(offsets**2 @ weights[..., None] + 1e-30)
+    size, bits = min(size, 12), math.ceil(12 / size)
+    cells = (np.tanh(offsets[..., :size, :], dtype=np.float32) + 1) * ((1 << bits - 1) - 1e-3)
     # The cells' bits, interleaved from the highest, read as a Gray code.
-    digits = cells.astype(np.int16) >> np.arange(bits, dtype=np.int16)[::-1, None, None] & 1
-    return np.lexsort(np.bitwise_xor.accumulate(digits.reshape(-1, len(weights)))[::-1])
+    spread = _interleaving(size, bits).take(cells.astype(np.intp))
+    place = (spread << np.arange(size, dtype=np.int32)[::-1, None]).sum(-2, np.int32)
+    for shift in (1, 2, 4, 8, 16):
+        place ^= place >> shift
+    # NumPy sorts short integers in linear time.
+    return (place >> max(0, size * bits - 16)).astype(np.uint16).argsort(kind="stable")
+
+
+@cache
+def _interleaving(size: int, bits: int) -> Array:
+    """Each number, with its bits so many places apart."""
+    places = np.arange(bits)
+    return ((np.arange(1 << bits)[:, None] >> places & 1) << size * places).sum(1, dtype=np.int32)
 
 
 def quantiles(values: Array, weights: Array, levels: Any) -> Array:
@@ -120,6 +160,17 @@ def normal_points(dimensions: int, count: int, rng: Generator) -> Array:
         return np.empty((0, count))
     shift = rng.integers(1 << 30, size=(dimensions, 1), dtype=np.int32)
     return ndtri(((_sobol(dimensions, count) ^ shift) + 0.5) / (1 << 30))
+
+
+def normal_rows(dimensions: int, count: int, rngs: Sequence[Generator]) -> Array:
+    """`normal_points` from each generator, [row, dimension, draw], but rounded and so quicker."""
+    shifts = (np.array([rng.random(dimensions) for rng in rngs]) * (1 << 16)).astype(np.intp)
+    return _normal_quantiles().take(_sobol(dimensions, count) >> 14 ^ shifts[..., None])
+
+
+@cache
+def _normal_quantiles() -> Array:
+    return ndtri((np.arange(1 << 16) + 0.5) / (1 << 16))
 
 
 @lru_cache(maxsize=64)

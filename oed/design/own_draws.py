@@ -180,7 +180,9 @@ class Screening(OwnDraws):
     @cached
     def by_model(self) -> list[ModelDraws | None]:
         return [
-            self._fewer(index, many) if many and self._deciding.matters(index, SCREENING / 3) else None
+            self._fewer(index, many)
+            if many and self._deciding.matters(index, SCREENING / 3)
+            else None
             for index, many in enumerate(self._deciding.by_model)
         ]
 

@@ -13,22 +13,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import chdtrc, pdtrc
 
-from oed.diagnostics.betting import Ledger, Ratios, anytime_p, groupings, ratios
-from oed.diagnostics.residuals import SHOWN, Cell, Events, events
+from oed.diagnostics.betting import Bets, Cells, Ledger, anytime_p, groupings
+from oed.diagnostics.residuals import SHOWN, Cell, Events, events_of
 from oed.diagnostics.sequences import (
     SEQUENCE_DRAWS,
     Choices,
+    chances_of,
     learning_curves,
     learns,
     mean_responses,
 )
+from oed.inference.batches import BATCH, Batch
 from oed.inference.checkpoints import Checkpoints
 from oed.inference.disk_cache import DiskCache, Kept
 from oed.inference.histories import common_length
 from oed.inference.ibis import TakenIn
-from oed.inference.likelihood import History
-from oed.inference.retrospect import DRAWS
+from oed.inference.marginal_likelihood import MarginalLikelihood
+from oed.inference.proposals import FIRST_PEOPLE
+from oed.inference.retrospect import DRAWS, Retrospect
 from oed.model.declaration import Declaration
+from oed.model.parameters import values_of
 from oed.numerics import Array, one_thread
 from oed.tables.table import Row
 
@@ -37,6 +41,8 @@ FEWEST_RESPONSES = 20
 MOST_SHOWN = 50
 # After so many answers a posterior is narrow, and fewer of its draws do.
 LONG_HISTORY = 1000
+# People are reviewed together up to so many answers times draws.
+MOST_EVENTS = 1 << 14
 # A cell needs about this much variance for a chi-square: ten answers at even odds.
 ENOUGH_VARIANCE = 2.5
 # Rows of (family, cell, mean chance, how far it happened, how far the person counts), and those of
@@ -53,72 +59,105 @@ class Reviewer:
     def __init__(self, study: Declaration, disk: DiskCache) -> None:
         self._study, self._disk = study, disk
         self._people: list[TakenIn] = []
-        self._rows: list[list[Kept]] = []
+        # Of each model, for each run of people, by the position of its first.
+        self._rows: dict[int, list[Kept]] = {}
         self._checkpoints = Checkpoints[Sequence[Ledgers]]([{}] * len(study.models))
-        self._cells: dict[Cell, int] = {}
-        # Without parameters, equal answers have equal residuals.
-        self._repeats: dict[tuple[int, History], tuple[Kept, dict[int, Ratios]]] = {}
+        self._cells = Cells(study)
 
     def rewind(self, people: Sequence[TakenIn]) -> Sequence[Ledgers]:
         """Forget whatever doesn't rest on the first of these people."""
         same = common_length(list(map(id, self._people)), list(map(id, people)))
         start, ledgers = self._checkpoints.rewind(same)
-        if same < len(self._people):
-            self._repeats = {}
-        del self._people[start:], self._rows[start:]
+        del self._people[start:]
+        self._rows = {first: rows for first, rows in self._rows.items() if first < start}
         return ledgers
 
     @one_thread()
     def check(self, people: Sequence[TakenIn]) -> "Check":
         ledgers = self.rewind(people)
-        for person in people[len(self._people) :]:
-            found = [self._review(person, index, own) for index, own in enumerate(ledgers)]
+        while (first := len(self._people)) < len(people):
+            draws, run = self._run(people, first)
+            batch = Batch(_first(run[0]).study, [_first(each).history for each in run])
+            seen = [each.retrospect for each in run if each.retrospect]
+            found = [self._review(batch, seen, draws, *each) for each in enumerate(ledgers)]
             ledgers = [own for own, _ in found]
-            self._people.append(person)
-            self._rows.append([rows for _, rows in found])
+            self._people += run
+            self._rows[first] = [self._disk.put(rows) for _, rows in found]
             self._checkpoints.keep(len(self._people), ledgers)
         rows = [
-            np.concatenate([_NO_ROWS, *(each[index] for each in self._rows)])
+            np.concatenate([_NO_ROWS, *(each[index] for each in self._rows.values())])
             for index in range(len(ledgers))
         ]
-        return Check(self._study, list(self._cells), rows, ledgers)
+        return Check(self._study, list(self._cells.numbers), rows, ledgers)
 
-    def _review(self, person: TakenIn, index: int, ledgers: Ledgers) -> tuple[Ledgers, Kept]:
-        assert person.likelihoods and person.retrospect
-        study, history = person.likelihoods[0].study, person.likelihoods[0].history
-        layout = groupings(self._study)
-        model, following = study.models[index], min(1, person.retrospect.following[index])
-        if following < NEGLIGIBLE:
+    def _run(self, people: Sequence[TakenIn], first: int) -> tuple[int, Sequence[TakenIn]]:
+        """The next people who can be reviewed together, and with how many draws each."""
+
+        def kind(position: int) -> tuple[int, int]:
+            person, late = people[position], position >= FIRST_PEOPLE
+            assert person.likelihoods
+            late = late or any(own.recomputed for own in person.likelihoods)
+            most = DRAWS[0] // min(4, 1 + len(_first(person).history) // LONG_HISTORY)
+            # Where people follow different models, each model's draws are a part of theirs.
+            fewer = 2 if self._study.unknowns.own_models else 1
+            return DRAWS[1] // fewer if late else most, _first(person).study.visits
+
+        # Runs end at round numbers, since those checkpoints are kept longest.
+        wanted, size, last = kind(first), 0, min(len(people), (first // BATCH + 1) * BATCH)
+        for end in range(first, last):
+            size += wanted[0] * sum(len(given.codes) for given in _first(people[end]).history)
+            if end > first and (size > MOST_EVENTS or kind(end) != wanted):
+                return wanted[0], people[first:end]
+        return wanted[0], people[first:last]
+
+    def _review(
+        self, batch: Batch, seen: Sequence[Retrospect], most: int, index: int, ledgers: Ledgers
+    ) -> tuple[Ledgers, Array]:
+        study, model, layout = batch.study, batch.study.models[index], groupings(self._study)
+        following = np.minimum([each.following[index] for each in seen], 1)
+        if not len(among := np.flatnonzero(following >= NEGLIGIBLE)):
             return ledgers, _NO_ROWS
-        if not (found := self._repeats.get((index, history))):
-            families: dict[int, list[Events]] = defaultdict(list)
-            most = DRAWS[0] // min(4, 1 + len(history) // LONG_HISTORY)
-            draws = person.retrospect.draws(index, model, most)
-            for each in events(study, model, draws, history):
-                families[each.family].append(each)
-            rows = []
-            if Choices.suit(study, history):
-                draws = person.retrospect.draws(index, model, SEQUENCE_DRAWS)
-                choices = Choices(study, model, draws, history)
-                families |= {each.family: [each] for each in choices.events()}
-                rows.append(choices.curves(following))
-            elif learns(study):
-                draws = person.retrospect.draws(index, model, SEQUENCE_DRAWS)
-                rows.append(mean_responses(study, model, draws, history, following))
-            rows += [self._averaged(each, following) for own in families.values() for each in own]
-            logs = {family: ratios(layout, own) for family, own in families.items()}
-            found = self._disk.put(np.concatenate(rows)), logs
-            if not model.parameters.active and following == 1 and len(self._repeats) < 4096:
-                self._repeats[index, history] = found
+        z = np.array([seen[at].points(index, most) for at in among.tolist()])
+        values, rows = values_of(model.parameters.active, z.swapaxes(0, 1)), []
+        families: dict[int, list[Bets]] = defaultdict(list)
+
+        def note(found: Events, owners: Array) -> None:
+            cells, groups = self._cells.of(found.cells)
+            families[found.family].append(Bets(owners, groups, found.chance, found.happened))
+            rows.append(averaged(found, cells, following[owners]))
+
+        in_sequence = [at for at in among.tolist() if Choices.suit(study, batch.histories[at])]
+        chances: dict[int, Array] = {}
+        for places, trials in batch.predicted(model, values, among, z.shape[2], tables=True):
+            positions, designs, codes, predictions = trials
+            keys = [batch.answers[at].key for at in positions.tolist()]
+            for each in events_of(study, predictions, designs, keys, codes):
+                note(each, among[places[each.rows]])
+            if in_sequence:
+                chances |= zip(positions.tolist(), chances_of(predictions), strict=True)
+        for at in in_sequence:
+            table = np.array([chances[own] for own in np.flatnonzero(batch.owners == at).tolist()])
+            choices = Choices(study, batch.histories[at], table)
+            for each in choices.events():
+                note(each, np.full(len(each.rows), at))
+            rows.append(choices.curves(following[at]))
+        for at in np.setdiff1d(among, in_sequence).tolist() if learns(study) else ():
+            draws = seen[at].draws(index, model, SEQUENCE_DRAWS)
+            rows.append(mean_responses(study, model, draws, batch.histories[at], following[at]))
         return dict(ledgers) | {
             family: (ledgers.get(family) or Ledger.empty(layout)).after(layout, own, following)
-            for family, own in found[1].items()
-        }, found[0]
+            for family, own in families.items()
+        }, np.concatenate(rows)
 
-    def _averaged(self, found: Events, following: float) -> Array:
-        cells = [self._cells.setdefault(cell, len(self._cells)) for cell in found.cells]
-        columns = found.family, cells, found.chance.mean(1), found.happened.mean(1), following
-        return np.stack(np.broadcast_arrays(*columns), axis=-1)
+
+def _first(person: TakenIn) -> MarginalLikelihood:
+    assert person.likelihoods
+    return person.likelihoods[0]
+
+
+def averaged(found: Events, cells: Array, following: Array | int) -> Array:
+    columns = found.family, cells, found.chance.mean(1), found.happened.mean(1), following
+    return np.stack(np.broadcast_arrays(*columns), axis=-1)
 
 
 class Check(NamedTuple):

@@ -10,10 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oed.inference.likelihood import History, Trials
 from oed.model.declaration import Declaration
 from oed.model.designs import Designs, Key
-from oed.model.models import Draws, Model
 from oed.model.prediction import pick
 from oed.model.predictions import Predictions
 from oed.model.several import Several
@@ -30,26 +28,19 @@ _Found = dict[int, tuple[Any, Any]]
 _Read = tuple[_Found, Any]
 
 
-class Cell(NamedTuple):
-    """One item of one design, and the words for its shown event."""
-
-    key: Key
-    item: str
-    event: str
+# One item of one design, and the words for its shown event.
+Cell = tuple[Key, str, str]
 
 
 class Events(NamedTuple):
     """One family's, as [event, draw or 1]."""
 
     family: int
+    # Which of the trials each is about.
+    rows: Array
     cells: list[Cell]
     chance: Array
     happened: Array
-
-
-def events(study: Declaration, model: Model, draws: Draws, history: History) -> Iterator[Events]:
-    for positions, designs, codes, found in Trials(study, history).predicted(model, draws, True):
-        yield from events_of(study, found, designs, [history[at].key for at in positions], codes)
 
 
 def events_of(
@@ -72,17 +63,16 @@ def events_of(
     for items, (own, answers), (typical, _) in parts:
         found, words = _READERS.get(own.response.single.kind, _of_a_number)(own, answers, typical)
         answered = ~np.isnan(codes[:, items])
-        words, labels = np.broadcast_to(words, answered.shape), names[items]
-        cells = [
-            Cell(keys[row], labels[item], str(words[row, item]))
-            for row, item in zip(*answered.nonzero(), strict=True)
-        ]
+        rows, asked = answered.nonzero()
+        words, labels = np.broadcast_to(words, answered.shape)[answered].tolist(), names[items]
+        trials = map(keys.__getitem__, rows.tolist())
+        cells = list(zip(trials, map(labels.__getitem__, asked.tolist()), words, strict=True))
         for family, pair in found.items() if cells else ():
             chance, happened = (
                 np.broadcast_to(each, (*answered.shape, np.shape(each)[-1]))[answered]
                 for each in pair
             )
-            yield Events(family, cells, chance, happened)
+            yield Events(family, rows, cells, chance, happened)
 
 
 def _of_a_choice(predictions: Predictions, codes: Array, _: Predictions) -> _Read:

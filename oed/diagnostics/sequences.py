@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from oed.caching import remembered
-from oed.diagnostics.residuals import Cell, Events
+from oed.diagnostics.residuals import Events
 from oed.inference.likelihood import Answer, History, Trials
 from oed.model.declaration import Declaration
 from oed.model.designs import Key
@@ -27,7 +27,7 @@ from oed.tables.table import Row
 AFTER_BETTER, AFTER_OTHER = 100, 101
 # Without memory or feedback, sequences are checked from this trial on: short visits say little.
 UNSUSPECTED = 30
-# So many posterior draws are enough for these few events.
+# So many posterior draws are enough for a mean response.
 SEQUENCE_DRAWS = 64
 MOST_POINTS = 40
 # Rows of (measure, trial, observed, predicted, how far the person counts). They are kept with the
@@ -40,16 +40,13 @@ MEASURES = {EARNED: "Mean feedback", AGAIN: "Same choice as before", ANSWERED: "
 class Choices:
     """One person's, with one model's probabilities."""
 
-    def __init__(self, study: Declaration, model: Model, draws: Draws, history: History) -> None:
-        self._study, self._history = study, history
+    def __init__(self, study: Declaration, history: History, table: Array) -> None:
+        """`table` has the `chances_of` each trial."""
+        self._study, self._history, self._table = study, history, table
         response, codes = study.response_for({}), np.array([given.codes[0] for given in history])
         self._chosen = (response.split(codes)[0] if isinstance(response, Timed) else codes).astype(
             int
         )
-        # [trial, outcome, draw]
-        self._table = np.empty((len(history), len(_options(study)), draws.size))
-        for positions, _, _, predictions in Trials(study, history).predicted(model, draws, True):
-            self._table[positions] = _chances(predictions)
         self._again = self._chosen[1:] == self._chosen[:-1]
         self._chance_again = self._table[np.arange(1, len(history)), self._chosen[:-1]]
 
@@ -68,8 +65,9 @@ class Choices:
         better = earned > earned.cumsum() / np.arange(2, len(earned) + 2)
         checked = np.arange(1, len(self._history)) >= (1 if learns(self._study) else UNSUSPECTED)
         for family, own in ((AFTER_BETTER, better & checked), (AFTER_OTHER, ~better & checked)):
-            if cells := [Cell(self._history[at + 1].key, "", "again") for at in own.nonzero()[0]]:
-                yield Events(family, cells, self._chance_again[own], self._again[own, None])
+            if len(rows := own.nonzero()[0] + 1):
+                cells = [(self._history[at].key, "", "again") for at in rows.tolist()]
+                yield Events(family, rows, cells, self._chance_again[own], self._again[own, None])
 
     def curves(self, weight: float) -> Array:
         study, trials = self._study, np.arange(len(self._history))
@@ -90,7 +88,7 @@ def _options(study: Declaration) -> Sequence[Any]:
     )
 
 
-def _chances(predictions: Predictions) -> Array:
+def chances_of(predictions: Predictions) -> Array:
     """[trial, option, draw], whatever the time."""
     if not isinstance(response := predictions.response, Timed):
         return predictions.probabilities()[:, :, 0]

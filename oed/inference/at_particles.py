@@ -1,5 +1,6 @@
 """What stays the same until the particles move. In a large study, hundreds of people long."""
 
+from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -28,13 +29,17 @@ class AtParticles(Memo):
             else along_a_curve(self.z[self._rows], np.full(count, 1 / count))
         )
 
-    def logs(self, person: MarginalLikelihood) -> Array:
-        """People with the same answers have the same likelihood."""
+    def logs(self, person: MarginalLikelihood, soon: Iterable[MarginalLikelihood] = ()) -> Array:
+        """People with the same answers have the same likelihood. Those who come `soon` are
+        computed with this one, if no model need be called for them.
+        """
         if (found := self._logs.get(person)) is None:
-            found = log_likelihoods([person], self.z)[0]
-            if len(self._logs) * found.nbytes >= MOST_BYTES:
+            people = [*{person: None, **{o: None for o in soon if o.site and o not in self._logs}}]
+            logs = log_likelihoods(people, self.z)
+            if len(self._logs) * logs[0].nbytes >= MOST_BYTES:
                 self._logs.clear()
-            self._logs[person] = found
+            self._logs.update(zip(people, logs, strict=True))
+            return logs[0]
         return found
 
 

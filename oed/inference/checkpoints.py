@@ -16,8 +16,8 @@ class Checkpoints(Generic[State]):
         return iter(self._states.values())
 
     def keep(self, steps: int, state: State) -> None:
-        self._states[steps] = state
-        if steps % 16 == 1:
+        latest, self._states[steps] = next(reversed(self._states)), state
+        if steps // 16 > latest // 16:
             self._states = {
                 position: kept
                 for position, kept in self._states.items()

@@ -5,11 +5,15 @@ content, so it makes no difference how the records were batched.
 """
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
+from oed.inference.arrivals import Arrivals
+from oed.inference.batches import BATCH
 from oed.inference.checkpoints import Checkpoints
 from oed.inference.disk_cache import DiskCache
 from oed.inference.histories import Case, Histories, common_length
@@ -18,8 +22,8 @@ from oed.inference.marginal_likelihood import Likelihoods, log_likelihoods
 from oed.inference.outliers import is_absurd
 from oed.inference.person_draws import EMULATED
 from oed.inference.population import Population
-from oed.inference.proposals import Proposer
-from oed.inference.retrospect import Retrospect, retrospect
+from oed.inference.proposals import Proposer, Wanted
+from oed.inference.retrospect import Retrospect, Step, retrospects
 from oed.inference.scopes import prior_population
 from oed.model.declaration import Declaration
 from oed.model.models import Draws
@@ -30,8 +34,8 @@ from oed.numerics import one_thread, stream
 # errors average out instead of adding up.
 VARIANTS = 32
 # Draws get a new proposal whenever the count of people doubles. The first people had little to go
-# by, so at these counts all are drawn again; at later ones, those whose draws have become too few.
-ALL_DRAWN_AGAIN, TOLERATED = (4, 16), 0.05
+# by, so at these counts all are drawn again; at later ones, those whose draws have gone stale.
+ALL_DRAWN_AGAIN = 4, 16
 # Sites of so many coordinates hold only near their guide. All are renewed, twice for each doubling.
 MANY_COORDINATES = 3
 
@@ -64,6 +68,7 @@ class Ibis:
         prior = prior_population(study)
         self._state = _State(prior, Proposer(prior, self.disk), {})
         self._checkpoints = Checkpoints(self._state)
+        self._arrivals = Arrivals()
         self._seen = Counter[History]()
         self._nested = any(model.parameters.nested for model in study.models)
         self._wide = any(
@@ -89,19 +94,14 @@ class Ibis:
         undone = [each.case.history for each in self.taken[start:]]
         self.taken = self.taken[:start]
         self._seen.subtract(undone)
-        earlier = list(self.likelihoods().values())
-        for position, case in enumerate(cases[start:], start + 1):
-            taken = self._take(case, earlier)
-            self._seen[case.history] += 1
-            self.taken.append(taken)
-            if taken.likelihoods:
-                earlier.append(taken.likelihoods)
-                if self._nested and self._is_due(len(earlier)):
-                    self._renew_proposals()
-                    earlier = list(self.likelihoods().values())
-            self._checkpoints.keep(position, self._state)
+        self._arrivals.expect(0, list(self.likelihoods().values()))
+        while (done := len(self.taken)) < len(cases):
+            # Proposals are renewed only between runs.
+            people = self.population.people
+            length = next((n for n in range(1, BATCH) if self._is_due(people + n)), BATCH)
+            self._take_run(cases[done : done + length])
             if progress:
-                progress((position - start) / (len(cases) - start))
+                progress((len(self.taken) - start) / (len(cases) - start))
         self._forget(history for history in undone if not self._seen[history])
 
     def _forget(self, histories: Iterable[History]) -> None:
@@ -114,6 +114,8 @@ class Ibis:
         self.disk.wipe()
 
     def _is_due(self, people: int) -> bool:
+        if not self._nested:
+            return False
         halfway = self._wide and people > 16 and people % 3 == 0 and (people // 3).bit_count() == 1
         return halfway or (people >= 4 and people.bit_count() == 1)
 
@@ -122,29 +124,62 @@ class Ibis:
         proposer, everyone = Proposer(self.population, self.disk), self.likelihoods()
         self._state = self._state._replace(proposer=proposer)
         early = len(everyone) in ALL_DRAWN_AGAIN and not self._wide
-        stale = [
-            at
-            for at, person in everyone.items()
-            if not all(own.exact for own in person)
-            and (early or self._wide or proposer.too_coarse(person))
-        ]
-        if len(stale) <= TOLERATED * len(everyone):
+        before = list(everyone.values())
+        stale = np.array([[not own.exact for own in person] for person in before])
+        if not (early or self._wide):
+            stale &= proposer.stale(before)
+        if not stale.any():
             return
-        fresh = {at: proposer.redraw(everyone[at], VARIANTS + at) for at in stale}
+        wanted = {
+            at: Wanted(person[0].study, person[0].history, VARIANTS + at, person, models)
+            for (at, person), models in zip(everyone.items(), stale.tolist(), strict=True)
+            if any(models)
+        }
+        fresh = dict(zip(wanted, proposer.draw_all(list(wanted.values())), strict=True))
         people = [*(everyone | fresh).values()]
         prior = prior_population(self.study)
-        population = prior.after_all(people) if early else self.population.settled(people)
+        population = prior.after_all(people) if early else self.population.revised(before, people)
         if population.log_evidence > -math.inf:
             self._state = _State(population, proposer, dict(self._state.redrawn) | fresh)
+            self._arrivals.expect(0, people)
 
-    def _take(self, case: Case, earlier: Sequence[Likelihoods]) -> TakenIn:
+    def _take_run(self, cases: Sequence[Case]) -> None:
+        """People's draws are made together, but the population takes them one at a time."""
+        variants = []
+        for case in cases:
+            variants.append((case.history, self._seen[case.history] % VARIANTS * self._nested))
+            self._seen[case.history] += 1
+        plain = [each for each, case in zip(variants, cases, strict=True) if not case.suspects]
+        expected = deque(self._state.proposer.reuse(plain))
+        self._arrivals.expect(self.population.people, list(expected))
+        first, states, taken = self._state, [], []
+        for case, (_, variant) in zip(cases, variants, strict=True):
+            drawn = None if case.suspects else expected.popleft()
+            taken.append(self._take(case, variant, drawn, expected))
+            states.append(self._state)
+        steps = [
+            Step(each.likelihoods, before.population, after.population)
+            for each, before, after in zip(taken, [first, *states], states, strict=False)
+            if each.likelihoods
+        ]
+        seen = iter(retrospects(steps, self.disk))
+        self.taken += [t._replace(retrospect=next(seen)) if t.likelihoods else t for t in taken]
+        if taken[-1].likelihoods and self._is_due(self.population.people):
+            self._renew_proposals()
+        for position, state in enumerate([*states[:-1], self._state], len(self.taken) - len(taken)):
+            self._checkpoints.keep(position + 1, state)
+
+    def _take(
+        self, case: Case, variant: int, drawn: Likelihoods | None, later: Sequence[Likelihoods]
+    ) -> TakenIn:
+        """`drawn` is there if the person is the one expected: no answer of theirs is suspect."""
         before, proposer, _ = self._state
-        variant = self._seen[case.history] % VARIANTS if self._nested else 0
-        absurd = self._absurd(case, earlier) if case.suspects else ()
+        absurd = self._absurd(case) if case.suspects else ()
         answers = [at for at in range(len(case.history)) if at not in absurd]
         scoring = partial(scoring_only, self.study, case.history)
-        likelihoods = (proposer.draw if absurd else proposer.reuse)(scoring(answers), variant)
-        after, impossible = before.after(likelihoods, earlier), list[int]()
+        likelihoods = drawn or proposer.draw(scoring(answers), variant)
+        after = before.after(self._arrivals) if drawn else self._with(likelihoods, later)
+        impossible: list[int] = []
         if after.log_evidence == -math.inf:
             kept: list[int] = []
             for position in answers:
@@ -152,21 +187,27 @@ class Ibis:
                     kept, likelihoods = [*kept, position], longer
                 else:
                     impossible.append(position)
-            after = before.after(likelihoods, earlier) if kept else before
+            after = self._with(likelihoods, later) if kept else before
         if len(impossible) == len(answers):
+            self._arrivals.expect(before.people, list(later))
             return TakenIn(case, tuple(impossible), absurd)
         self._state = self._state._replace(population=after)
         # Sixteen points for each doubling of the sample.
-        drawn = after.people % (1 << max(0, after.people.bit_length() - 5)) == 0
-        seen = retrospect(likelihoods, before, after, self.disk)
-        return TakenIn(case, tuple(impossible), absurd, likelihoods, seen, after if drawn else None)
+        plotted = after.people % (1 << max(0, after.people.bit_length() - 5)) == 0
+        return TakenIn(
+            case, tuple(impossible), absurd, likelihoods, None, after if plotted else None
+        )
 
-    def _absurd(self, case: Case, earlier: Sequence[Likelihoods]) -> tuple[int, ...]:
+    def _with(self, person: Likelihoods, later: Sequence[Likelihoods] = ()) -> Population:
+        self._arrivals.expect(self.population.people, [person, *later])
+        return self.population.after(self._arrivals)
+
+    def _absurd(self, case: Case) -> tuple[int, ...]:
         """Those of a person's suspect answers that nothing else explains."""
         study, rng = whose(self.study, case.history), stream(self.study.seed)
         others = [at for at in range(len(case.history)) if at not in case.suspects]
         likelihoods = self._state.proposer.draw(scoring_only(study, case.history, others), 0, study)
-        explained = self.population.after(likelihoods, earlier).explain(likelihoods, 64, rng)
+        explained = self._with(likelihoods).explain(likelihoods, 64, rng)
         drawn = [
             (model, Draws(values_of(model.parameters.active, own.draws(model, 512, rng)), (512,)))
             for model, own in zip(study.models, explained, strict=True)

@@ -1,21 +1,40 @@
-"""One person's posterior from all their answers at once, as weighted draws with its evidence."""
+"""Each person's posterior from all their answers at once, as weighted draws with its evidence.
+
+This is adaptive importance sampling, for a batch of people side by side.
+"""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from oed.inference.batches import Batch, in_groups
 from oed.inference.kernels import Density
-from oed.inference.likelihood import History, Trials
+from oed.inference.likelihood import History
 from oed.inference.mixture import Mixture
-from oed.inference.smc import Particles, tempered_update, tempering_step
+from oed.inference.smc import TEMPER_BELOW, Particles, tempered_update
 from oed.model.declaration import Declaration
-from oed.model.models import Draws, Model
+from oed.model.models import Model
 from oed.model.parameters import grid_of, values_of
-from oed.numerics import Array, Generator, effective_size, normal_points
+from oed.numerics import (
+    LOG_ZERO,
+    Array,
+    Generator,
+    chunks,
+    effective_sizes,
+    normal_rows,
+    normalised,
+    picked_rows,
+    systematic_rows,
+)
 
 # Few draws find the posterior, in up to so many rounds, and many then measure it.
 FINDING, ROUNDS, MEASURING = 512, 6, 2048
+# A proposal is fitted to so many equally weighted points.
+FITTED = 256
+# People who need many draws each are taken a few at a time: so many draws together.
+MOST_DRAWS = 1 << 16
 # The share of the draws that must count. With fewer, the next and slower way is tried.
 FROM_THE_PRIOR, FROM_A_FIT, WORTH_REFITTING = 0.1, 0.2, 0.02
 # A site keeps only the first few draws.
@@ -24,83 +43,202 @@ FOR_A_SITE = 0.6
 FEW_ANSWERS = 16
 
 
-class Proposed(Particles):
-    """With their proposal's log density, which an impossible draw's weight no longer shows."""
+class Proposed(NamedTuple):
+    """Draws [..., coordinate, draw] of one person or of several. Any run of them stands for all."""
 
-    log_proposal: Array | None = None
+    z: Array
+    # They sum to the evidence.
+    log_weights: Array
+    log_prior: Array
+    log_likelihood: Array
+    # Up to a constant. An impossible draw's weight no longer shows it.
+    log_proposal: Array
+
+    @classmethod
+    def stack(cls, people: Sequence["Proposed"]) -> "Proposed":
+        return cls(*map(np.array, zip(*people, strict=True)))
+
+    def of(self, people: int | Array) -> "Proposed":
+        return Proposed(*(part[people] for part in self))
+
+    def particles(self, exact: bool = False) -> Particles:
+        return Particles(self.z, self.log_weights, exact, self.log_prior + self.log_likelihood)
 
 
 def own_posterior(
-    study: Declaration,
-    model: Model,
-    history: History,
-    rng: Generator,
-    prior: Mixture | None = None,
-    start: Particles | None = None,
-    known: Sequence[Array] = (),
+    study: Declaration, model: Model, history: History, rng: Generator, prior: Mixture | None = None
 ) -> Particles:
-    """Over the coordinates of `prior`; by default the active ones, which are standard normal.
+    (found,) = own_posteriors(Batch(study, [history]), model, [rng], [prior])
+    return found.particles(model.parameters.on_grid)
 
-    `start` is an earlier guess at it. `known` coordinates come before those, and stay as they are.
+
+def own_posteriors(
+    batch: Batch,
+    model: Model,
+    rngs: Sequence[Generator],
+    priors: Sequence[Mixture | None],
+    starts: Sequence[Particles | None] = (),
+    known: Sequence[Array] = (),
+) -> list[Proposed]:
+    """Over the coordinates of `priors`; by default the active ones, which are standard normal.
+
+    `starts` are earlier guesses. `known` coordinates come before those, and stay as they are.
     """
-    priors, trials = model.parameters.active, Trials(study, history)
+    parameters = model.parameters
+    if parameters.on_grid:
+        return _on_a_grid(batch, model)
+    standard = Mixture.standard(len(parameters.active))
+    few = [sum(len(given.codes) for given in own) <= FEW_ANSWERS for own in batch.histories]
+    counts = [
+        MEASURING
+        * (8 if short and not parameters.shared_size else 1)
+        // (2 if prior and len(parameters.active) <= 3 else 1)
+        for short, prior in zip(few, priors, strict=True)
+    ]
 
-    def log_likelihood(u: Array) -> Array:
-        return trials.total(model, Draws(values_of(priors, [*known, *u]), u.shape[1:]))
+    def sampled(people: list[int]) -> list[Proposed]:
+        stacked = Mixture.stack([priors[at] or standard for at in people])
+        sampler = _Sampler(batch, model, np.array(people), rngs, stacked, known)
+        guesses = [starts[at] if starts else None for at in people]
+        return sampler.run(counts[people[0]], np.array(few)[people], guesses)
 
-    if model.parameters.on_grid:
-        u, log_prior = grid_of(priors)
-        return Particles(u, log_prior + log_likelihood(u), exact=True)
-    guided, prior = prior is not None, prior or Mixture.standard(len(priors))
+    turns = [at * count // MOST_DRAWS for at, count in enumerate(counts)]
+    sizes = [len((prior or standard).weights) for prior in priors]
+    return in_groups(list(zip(counts, turns, sizes, strict=True)), sampled)
 
-    def drawn(count: int, near: Particles | None = None) -> Particles:
-        proposal = around(near.resampled(FINDING, rng), prior) if near else prior
-        u = proposal.transform(normal_points(prior.means.shape[1] + 1, count, rng))
-        likelihood, before = log_likelihood(u), prior.log_density(u)
-        offered = proposal.log_density(u) if near else before
-        heights = likelihood + before
-        found = Proposed(u, heights - offered - math.log(count), False, heights)
-        found.log_proposal = offered
-        return found
 
-    if start and effective_size((found := drawn(MEASURING // 2, start)).weights) > FINDING / 2:
-        return found
-    few = sum(len(given.codes) for given in history) <= FEW_ANSWERS
-    count = MEASURING * (8 if few and not model.parameters.shared_size else 1)
-    count //= 2 if guided and len(priors) <= 3 else 1
-    found = drawn(count if few else FINDING)
-    enough = count * (FOR_A_SITE if model.parameters.populations else FROM_THE_PRIOR)
-    if found.log_evidence == -np.inf or (few and effective_size(found.weights) > enough):
-        return found
-    # Each round narrows the draws by about the same factor, and more answers leave further to go.
-    for _ in range(ROUNDS + 2 * (len(history) // 128).bit_length()):
-        power = tempering_step(np.zeros_like(found.log_weights), found.log_weights, 1)
-        near = found._replace(log_weights=power * found.log_weights)
-        found = drawn(count if power == 1 else FINDING, near)
-        if power == 1:
-            break
-    if effective_size(found.weights) > count * FROM_A_FIT:
-        return found
-    if effective_size(found.weights) > count * WORTH_REFITTING:
-        found = drawn(count, found)
-        if effective_size(found.weights) > count * FROM_A_FIT:
-            return found
-    # A posterior that a few Gaussians fit badly is found by particles that move.
-    density = Density.whole(lambda u: (prior.log_density(u), log_likelihood(u)))
+def _on_a_grid(batch: Batch, model: Model) -> list[Proposed]:
+    (u, log_prior), priors, found = grid_of(model.parameters.active), model.parameters.active, []
+    values, count = values_of(priors, u), len(log_prior)
+    for part in chunks(len(batch), count):
+        people = np.arange(part.start, part.stop)
+        theirs = {name: np.broadcast_to(v, (len(people), count)) for name, v in values.items()}
+        logs = batch.total(model, theirs, people, count)
+        found += [Proposed(u, log_prior + own, log_prior, own, log_prior) for own in logs]
+    return found
 
-    def moved(count: int) -> Particles:
-        start, seed = drawn(count), (int(rng.integers(1 << 62)),)
-        if start.log_evidence == -np.inf:
-            return found
-        new = start.log_weights + math.log(count)
-        known = Particles.of(start.z)._replace(log_density=prior.log_density(start.z))
-        z, log_weights, _, heights = tempered_update(known, new, lambda: density, seed)
-        assert heights is not None
-        order = rng.permutation(count)  # So that any run of them stands for all.
-        return Particles(z[:, order], log_weights[order], False, heights[order])
 
-    found = drawn(count, moved(FINDING))
-    return found if effective_size(found.weights) > count * FROM_A_FIT / 2 else moved(MEASURING)
+class _Sampler:
+    """For the `people` of a batch. Its `rows` are positions among those."""
+
+    def __init__(
+        self,
+        batch: Batch,
+        model: Model,
+        people: Array,
+        rngs: Sequence[Generator],
+        priors: Mixture,
+        known: Sequence[Array],
+    ) -> None:
+        self._batch, self._model, self._people = batch, model, people
+        self._rngs, self._priors, self._known = [rngs[at] for at in people], priors, known
+        # Where each person's posterior has been found to lie.
+        self._near = np.empty((len(people), priors.means.shape[-1], FITTED))
+        self._best: dict[int, Proposed] = {}
+
+    def run(self, count: int, few: Array, starts: Sequence[Particles | None]) -> list[Proposed]:
+        rows = np.arange(len(few))
+        if guessed := [row for row, start in enumerate(starts) if start]:
+            self._near[guessed] = [
+                s.resampled(FITTED, self._rngs[r]) for r, s in enumerate(starts) if s
+            ]
+            tried = np.array(guessed)
+            rows = np.setdiff1d(rows, tried[self._measure(tried, MEASURING // 2) > 0.25])
+        if len(rows):
+            self._from_scratch(rows, count, few[rows])
+        return [self._best[row] for row in range(len(few))]
+
+    def _from_scratch(self, rows: Array, count: int, few: Array) -> None:
+        found = self._drawn(rows, max(FINDING, count // 8), near=False)
+        shares = effective_sizes(found.log_weights) / found.z.shape[-1]
+        enough = FOR_A_SITE if self._model.parameters.populations else FROM_THE_PRIOR
+        # Where nothing was possible, more of the prior's draws may yet find something.
+        plain = few & (shares > enough) | (shares == 0)
+        self._find(rows[~plain], found.of(~plain))
+        shares[plain] = self._measure(rows[plain], count, near=False)
+        shares[~plain] = self._measure(rows[~plain], count)
+        poor = np.where(plain, (shares > 0) & (shares < enough / 2), shares < FROM_A_FIT)
+        if len(again := np.flatnonzero(poor & (shares > WORTH_REFITTING))):
+            latest = Proposed.stack([self._best[row] for row in rows[again].tolist()])
+            self._close_in(rows[again], latest.z, latest.log_weights)
+            poor[again] = self._measure(rows[again], count) < FROM_A_FIT
+        for row in rows[poor].tolist():
+            self._by_moves(row, count)
+
+    def _find(self, rows: Array, found: Proposed) -> None:
+        """Each round narrows the draws by about the same factor."""
+        rounds = ROUNDS + 2 * np.frexp(self._batch.lengths[self._people] // 128)[1]
+        while len(rows):
+            powers = _tempering(found.log_weights)
+            self._close_in(rows, found.z, powers[:, None] * found.log_weights)
+            rounds -= 1
+            if len(rows := rows[(powers < 1) & (rounds[rows] > 0)]):
+                found = self._drawn(rows, FINDING)
+
+    def _close_in(self, rows: Array, z: Array, log_weights: Array) -> None:
+        offsets = np.array([self._rngs[row].random() for row in rows.tolist()])
+        weights = normalised(log_weights.clip(LOG_ZERO))
+        self._near[rows] = picked_rows(z, systematic_rows(weights, FITTED, offsets))
+
+    def _measure(self, rows: Array, count: int, near: bool = True) -> Array:
+        """Keeps the draws, and gives the share of each person's that is effective."""
+        if not len(rows):
+            return np.empty(0)
+        found = self._drawn(rows, count, near)
+        self._best |= zip(rows.tolist(), map(Proposed._make, zip(*found, strict=True)), strict=True)
+        return effective_sizes(found.log_weights) / count
+
+    def _drawn(self, rows: Array, count: int, near: bool = True) -> Proposed:
+        priors, rngs = self._priors[rows], [self._rngs[row] for row in rows.tolist()]
+        proposals = around(self._near[rows], priors) if near else priors
+        u = proposals.transform(normal_rows(self._near.shape[1] + 1, count, rngs))
+        likelihood, before = self._log_likelihood(rows, u), priors.log_density(u)
+        offered = proposals.log_density(u) if near else before
+        log_weights = likelihood + (before - offered - math.log(count))
+        return Proposed(u, log_weights, before, likelihood, offered)
+
+    def _log_likelihood(self, rows: Array, u: Array) -> Array:
+        known = [np.broadcast_to(each, u[:, 0].shape) for each in self._known]
+        values = values_of(self._model.parameters.active, [*known, *u.swapaxes(0, 1)])
+        return self._batch.total(self._model, values, self._people[rows], u.shape[-1])
+
+    def _by_moves(self, row: int, count: int) -> None:
+        """A posterior that a few Gaussians fit badly is found by particles that move."""
+        rows, prior, rng = np.array([row]), self._priors[row], self._rngs[row]
+        density = Density.whole(
+            lambda u: (prior.log_density(u), self._log_likelihood(rows, u[None])[0])
+        )
+
+        def moved(count: int) -> Proposed:
+            start, seed = self._drawn(rows, count, near=False).of(0), (int(rng.integers(1 << 62)),)
+            if start.log_weights.max() == -np.inf:
+                return self._best[row]
+            known = Particles.of(start.z)._replace(log_density=start.log_prior)
+            z, weights, _, heights = tempered_update(
+                known, start.log_likelihood, lambda: density, seed
+            )
+            assert heights is not None
+            # Particles that have moved are their own proposal.
+            own, before = heights.clip(LOG_ZERO) - weights.clip(LOG_ZERO), prior.log_density(z)
+            order = rng.permutation(count)
+            return Proposed(*(a[..., order] for a in (z, weights, before, heights - before, own)))
+
+        rough = moved(FINDING)
+        self._close_in(rows, rough.z[None], rough.log_weights[None])
+        if self._measure(rows, count)[0] <= FROM_A_FIT / 2:
+            self._best[row] = moved(MEASURING)
+
+
+def _tempering(log_weights: Array) -> Array:
+    """For each row, the highest power of the weights that leaves enough of the draws effective."""
+    possible = log_weights > LOG_ZERO
+    powers, floors = np.ones(len(log_weights)), TEMPER_BELOW * possible.sum(1)
+    gaps = log_weights - log_weights.max(1, keepdims=True).clip(LOG_ZERO)
+    rows = np.flatnonzero(floors)
+    # At a power of 0 all that are possible are effective, so this ends.
+    while len(rows := rows[effective_sizes(powers[rows, None] * gaps[rows]) < floors[rows]]):
+        powers[rows] *= 0.6
+    return powers
 
 
 def around(points: Array, prior: Mixture) -> Mixture:

@@ -171,7 +171,7 @@ class Trials:
             found.setdefault((self._answers[at].about, self._answers[at].visit), []).append(at)
         return list(map(np.array, found.values()))
 
-    def _then(self, model: Model, draws: Draws, position: int) -> Draws:
+    def on_occasion(self, model: Model, draws: Draws, position: int) -> Draws:
         """The draws as they are on that trial's occasion."""
         study, given = self._study, self._answers[position]
         if given.visit > 1 and study.drift:
@@ -196,7 +196,7 @@ class Trials:
         if len(self.groups) == 1 and not model.memory:
             response, _, designs, codes = self.groups[0]
             if codes.size * draws.size <= CHUNK:
-                draws = self._then(model, draws, 0)
+                draws = self.on_occasion(model, draws, 0)
                 return model.predictions(response, designs, draws).log_likelihood(codes)
         logs = np.empty((self.count, *draws.shape))
         for positions, _, codes, predictions in self.predicted(model, draws):
@@ -220,7 +220,7 @@ class Trials:
 
         if not model.memory:
             for group, (response, positions, designs, codes) in enumerate(self.groups):
-                then = self._then(model, draws, positions[0])
+                then = self.on_occasion(model, draws, positions[0])
                 for part in chunks(len(positions), cost(group)):
                     some = designs.take(part)
                     predictions = model.predictions(response, some, then)
@@ -233,7 +233,7 @@ class Trials:
             for response, positions, designs, codes in self.groups:
                 part = slice(*positions.searchsorted([run.start, run.stop]))
                 if own := [met[at - run.start] for at in positions[part].tolist()]:
-                    some, then = designs.take(part), self._then(model, draws, positions[0])
+                    some, then = designs.take(part), self.on_occasion(model, draws, positions[0])
                     predictions = model.predictions(response, some, then._replace(states=own))
                     yield Predicted(positions[part], some, codes[part], predictions)
 
@@ -245,7 +245,7 @@ class Trials:
         visits: dict[int, tuple[State, Callable[[State, Values], State]]] = {}
         for at, (unscored, own) in enumerate(self._facts):
             if (visit := self._answers[at].visit) not in visits:
-                then = self._then(model, draws._replace(states=()) if visits else draws, at)
+                then = self.on_occasion(model, draws._replace(states=()) if visits else draws, at)
                 visits[visit] = model.state_of(then), model.stepper(then)
             state, step = visits[visit]
             for each in unscored:

@@ -1,23 +1,38 @@
 """Mixtures of Gaussians: a smooth stand-in for particles."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtri
 
 from oed.numerics import Array, Generator, normalised
 
 
 class Mixture:
-    """Points are columns: [dimension, point]."""
+    """Points are columns: [dimension, point]. With an axis in front, it is several mixtures."""
 
     def __init__(self, weights: Array, means: Array, covariances: Array) -> None:
         self.weights, self.means, self.covariances = weights, means, covariances
         self._roots = np.linalg.cholesky(covariances)
-        self._whiten = np.linalg.inv(self._roots)
-        self._centres = self._whiten @ means[:, :, None]
-        log_volumes = np.log(self._roots.diagonal(axis1=1, axis2=2)).sum(1)
-        self._heights = np.log(weights) - log_volumes - means.shape[1] * math.log(math.tau) / 2
+        whiten, size = np.linalg.inv(self._roots), means.shape[-1]
+        self._whiten = whiten.reshape(*weights.shape[:-1], weights.shape[-1] * size, size)
+        self._centres = whiten @ means[..., None]
+        log_volumes = np.log(self._roots.diagonal(axis1=-2, axis2=-1)).sum(-1)
+        self._heights = np.log(weights) - log_volumes - size * math.log(math.tau) / 2
+
+    @classmethod
+    def stack(cls, mixtures: Sequence["Mixture"]) -> "Mixture":
+        """Of mixtures with equally many components."""
+        parts = [(each.weights, each.means, each.covariances) for each in mixtures]
+        return cls(*map(np.array, zip(*parts, strict=True)))
+
+    def __getitem__(self, rows: Any) -> "Mixture":
+        """Some of several mixtures."""
+        some = object.__new__(Mixture)
+        vars(some).update((name, part[rows]) for name, part in vars(self).items())
+        return some
 
     @classmethod
     def standard(cls, dimensions: int) -> "Mixture":
@@ -29,19 +44,20 @@ class Mixture:
 
         The last component is a broad one, so that no part of the target goes unproposed.
         """
-        dimensions, size = points.shape
-        centre = points.mean(1)
-        offsets = points - centre[:, None]
-        overall = offsets @ offsets.T / size
-        order = (np.linalg.eigh(overall)[1][:, -1] @ points).argsort()
-        groups = points[:, order[: size - size % count]].reshape(dimensions, count, -1)
-        means = groups.mean(2).T
-        offsets = groups.transpose(1, 0, 2) - means[:, :, None]
-        covariances = offsets @ offsets.transpose(0, 2, 1) * (widen / groups.shape[2])
-        covariances = np.concatenate([covariances + 0.01 * overall, 3 * overall[None]])
+        *front, dimensions, size = points.shape
+        centre = points.mean(-1, keepdims=True)
+        offsets = points - centre
+        overall = offsets @ offsets.mT / size
+        order = (np.linalg.eigh(overall)[1][..., -1:].mT @ points).argsort()
+        groups = np.take_along_axis(points, order[..., : size - size % count], -1)
+        groups = groups.reshape(*front, dimensions, count, -1).swapaxes(-3, -2)
+        means = groups.mean(-1)
+        offsets, overall = groups - means[..., None], overall[..., None, :, :]
+        covariances = offsets @ offsets.mT * (widen / groups.shape[-1])
+        covariances = np.concatenate([covariances + 0.01 * overall, 3 * overall], -3)
         return cls(
-            np.array([0.9 / count] * count + [0.1]),
-            np.vstack([means, centre]),
+            np.zeros((*front, 1)) + ([0.9 / count] * count + [0.1]),
+            np.concatenate([means, centre.mT], -2),
             covariances + 1e-12 * np.eye(dimensions),
         )
 
@@ -84,28 +100,35 @@ class Mixture:
 
     def blended(self, other: "Mixture", share: float) -> "Mixture":
         return Mixture(
-            np.append(self.weights * (1 - share), other.weights * share),
-            np.vstack([self.means, other.means]),
-            np.vstack([self.covariances, other.covariances]),
+            np.concatenate([self.weights * (1 - share), other.weights * share], -1),
+            np.concatenate([self.means, other.means], -2),
+            np.concatenate([self.covariances, other.covariances], -3),
         )
 
     def log_components(self, points: Array) -> Array:
-        scores = self._whiten @ points
+        scores = (self._whiten @ points).reshape(*self.means.shape, points.shape[-1])
         scores -= self._centres
-        return self._heights[:, None] - 0.5 * np.einsum("kdn,kdn->kn", scores, scores)
+        logs = np.einsum("...kdn,...kdn->...kn", scores, scores)
+        logs *= -0.5
+        logs += self._heights[..., None]
+        return logs
 
     def log_density(self, points: Array) -> Array:
-        logs = self.log_components(points)
-        if len(logs) == 1:
-            return logs[0]
-        peak = logs.max(0)
-        return peak + np.log(np.exp((logs - peak).clip(-100, 0)).sum(0))
+        return log_total(self.log_components(points))
 
     def transform(self, noise: Array) -> Array:
         """Draws, from standard normal noise with one more row, which picks the component."""
-        components = self.weights.cumsum()[:-1].searchsorted(ndtr(noise[-1]))
-        everywhere = self._roots @ noise[:-1] + self.means[:, :, None]
-        return np.ascontiguousarray(everywhere[components, :, np.arange(noise.shape[1])].T)
+        *front, size, count = (own := noise[..., :-1, :]).shape
+        everywhere = self._roots.reshape(self._whiten.shape) @ own
+        everywhere += self.means.reshape(*front, -1, 1)
+        if (components := self.weights.shape[-1]) == 1:
+            return everywhere
+        edges = ndtri(self.weights.cumsum(-1)[..., :-1, None])
+        chosen = (noise[..., -1:, :] > edges).sum(-2, np.uint8, keepdims=True)
+        rows = chosen + components * np.arange(math.prod(front)).reshape(*front, 1, 1)
+        return everywhere.take(
+            (rows * (size * count) + np.arange(count)) + count * np.arange(size)[:, None]
+        )
 
     def sample(self, count: int, rng: Generator) -> Array:
         """Independent draws, grouped by component."""
@@ -114,3 +137,12 @@ class Mixture:
         for start, end, mean, root in zip([0, *ends], ends, self.means, self._roots, strict=False):
             points[:, start:end] = root @ points[:, start:end] + mean[:, None]
         return points.take(rng.permutation(count), axis=1)
+
+
+def log_total(logs: Array) -> Array:
+    """Of components [..., component, point], to single precision."""
+    if logs.shape[-2] == 1:
+        return logs[..., 0, :]
+    peak = logs.max(-2)
+    terms = np.subtract(logs, peak[..., None, :], out=np.empty(logs.shape, np.float32))
+    return peak + np.log(np.exp(terms.clip(-60, 0, out=terms), out=terms).sum(-2))

@@ -2,21 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from weakref import ref
 
 import numpy as np
 
-from oed.caching import cached
+from oed.caching import cached, remembered
+from oed.inference.arrivals import Arrivals
 from oed.inference.kernels import Density, move
 from oed.inference.marginal_likelihood import (
     TOLERANCE,
     Likelihoods,
+    MarginalLikelihood,
     log_likelihoods,
     newcomers_tolerance,
     quickly,
 )
 from oed.inference.mode_jumping import lead_from
-from oed.inference.population import Explained, Population, log_prior_at, power_of_two, update_seed
-from oed.inference.smc import SELDOM_BELOW, Particles, settled, tempered_update
+from oed.inference.pools import Chains, Pools
+from oed.inference.population import (
+    Points,
+    Population,
+    log_prior_at,
+    power_of_two,
+    replaced,
+    reweighted,
+    update_seed,
+)
+from oed.inference.smc import SELDOM_BELOW, TEMPER_BELOW, Particles, settled, tempered_update
 from oed.model.declaration import Declaration
 from oed.model.parameters import Values
 from oed.model.priors import Continuous
@@ -24,13 +36,18 @@ from oed.numerics import (
     Array,
     Generator,
     chunks,
+    effective_size,
     logsumexp,
     normal_points,
     normalised,
     safe_log,
     stream,
     systematic,
+    systematic_rows,
 )
+
+# Pools serve from so many people on, and for models with up to so many shared coordinates.
+POOLED_FROM, POOLED_SIZE = 4, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +60,10 @@ class ModelShares(Population):
     # Broken off one after another, these make the shares Dirichlet.
     sticks: Sequence[Continuous]
     people: int = 0
+    # Where the particles lie in pools, their places in those, [model, particle].
+    pooled: tuple[Pools, Array] | None = None
+    # The person who was last taken in, and their chance of each model at each particle.
+    latest: tuple[ref[MarginalLikelihood], Array] | None = None
 
     @classmethod
     def prior(cls, study: Declaration) -> "ModelShares":
@@ -98,7 +119,8 @@ class ModelShares(Population):
         every = len(log_weights) // count if self.people else 1
         log_weights = log_weights[::every][:count]
         log_weights = log_weights + self.log_evidence - logsumexp(log_weights)
-        return replace(self, whole=Particles(z[:, ::every][:, :count], log_weights, exact=False))
+        whole = Particles(z[:, ::every][:, :count], log_weights, exact=False)
+        return replace(self, whole=whole, pooled=None, latest=None)
 
     def after_all(self, people: Sequence[Likelihoods]) -> "ModelShares":
         return Population.after_all(self._thinned(len(people) + 1), people)
@@ -125,13 +147,73 @@ class ModelShares(Population):
 
         return Density(self.blocks, part, combine, width=count * len(people))
 
-    def settled(self, people: Sequence[Likelihoods]) -> "ModelShares":
+    def revised(
+        self, before: Sequence[Likelihoods], people: Sequence[Likelihoods]
+    ) -> "ModelShares":
+        logs = (
+            np.sum(self._density(own).at(self.whole.z)[1], 0) for own in replaced(before, people)
+        )
+        if whole := reweighted(self.whole, *logs):
+            return replace(self, whole=whole, pooled=None, latest=None)
         whole = settled(self.whole, self._density(people), stream(*update_seed(self), 1))
-        return replace(self, whole=whole._replace(log_density=None))
+        return replace(self, whole=whole._replace(log_density=None), pooled=None, latest=None)
 
-    def after(self, person: Likelihoods, earlier: Sequence[Likelihoods]) -> "ModelShares":
-        density = self._density
-        whole = self._thinned(self.people + 1).whole
+    def after(self, arrivals: Arrivals) -> "ModelShares":
+        start = self._thinned(self.people + 1)
+        return start._after_in_a_pool(arrivals) or start._after_anywhere(arrivals)
+
+    def _after_in_a_pool(self, arrivals: Arrivals) -> "ModelShares | None":
+        """None unless the next person can be taken in without tempering or new proposals."""
+        if self.people < POOLED_FROM or not _suits_pools(self.study.for_everyone):
+            return None
+        (z, log_weights, *_), person = self.whole, arrivals.people[self.people]
+        if self.pooled:
+            table = arrivals.table(self.pooled[0], self.people)
+            if not table.holds(self.people):
+                return None
+            likelihoods, peak = table.likelihoods(self.people, self.pooled[1])
+            terms = likelihoods * self.point_shares
+            new = safe_log(terms.sum(0)) + peak
+        else:
+            logs = self._log_terms(person)
+            terms, new = normalised(logs, axis=0), logsumexp(logs, axis=0)
+        whole = Particles(z, log_weights + new, exact=False)
+        share = effective_size(weights := whole.weights) / len(new)
+        if share < TEMPER_BELOW / 2:
+            return None
+        if share < SELDOM_BELOW:
+            return self._moved_in_a_pool(whole, arrivals)
+        chances = terms * (weights / (terms.sum(0) + 1e-300))
+        found = replace(self, whole=whole, people=self.people + 1, latest=(ref(person[0]), chances))
+        vars(found)["point_shares"] = self.point_shares
+        return found
+
+    def _moved_in_a_pool(self, whole: Particles, arrivals: Arrivals) -> "ModelShares | None":
+        count, rng = len(whole.log_weights), stream(*update_seed(self), 2)
+        picks = systematic(whole.weights, count, rng.random())
+        *blocks, sticks = (whole.z[block][:, picks] for block in self.blocks)
+        chains = (
+            Chains(self.pooled[0], self.pooled[1][:, picks], sticks)
+            if self.pooled
+            else Chains.around(blocks, sticks, rng)
+        )
+
+        def density(at: Chains) -> Array:
+            table = arrivals.table(at.pools, self.people)
+            return table.total(self.people + 1, at.places, self.shares(at.sticks))
+
+        if not (
+            chains.move(density, rng)
+            and arrivals.table(chains.pools, self.people).holds(self.people)
+        ):
+            return None
+        whole = Particles(chains.z, np.full(count, whole.log_evidence - np.log(count)), False)
+        pooled = chains.pools, chains.places
+        return replace(self, whole=whole, people=self.people + 1, pooled=pooled, latest=None)
+
+    def _after_anywhere(self, arrivals: Arrivals) -> "ModelShares":
+        *earlier, person = arrivals.people[: self.people + 1]
+        density, whole = self._density, self.whole
         _, new = density([person]).at(whole.z)[1]
         particles = tempered_update(
             whole, new, lambda: density([*earlier, person]), update_seed(self), SELDOM_BELOW
@@ -148,20 +230,30 @@ class ModelShares(Population):
             particles = Particles(
                 z, np.full(len(new), particles.log_evidence - np.log(len(new))), exact=False
             )
-        return replace(self, whole=particles, people=self.people + 1)
+        return replace(self, whole=particles, people=self.people + 1, pooled=None, latest=None)
 
-    def explain(self, person: Likelihoods, count: int, rng: Generator) -> list[Explained]:
-        whole, found = self.whole, []
-        logs = [
-            log_likelihoods([own], whole.z[block])[0]
-            for own, block in zip(person, self.blocks, strict=False)
-        ]
-        chances = normalised(logs + safe_log(self.point_shares), axis=0) * whole.weights
-        for own, block, weights in zip(person, self.blocks, chances, strict=False):
-            z = whole.z[block][:, systematic(weights + 1e-300, count, rng.random())]
-            u, joint = own.joint(z, own.explaining(count))
-            found.append(Explained(z, u, normalised(joint) * (weights.sum() / count)))
-        return found
+    def _log_terms(self, person: Likelihoods) -> Array:
+        """[model, particle]: of following each model and giving these answers."""
+        blocks = zip(person, self.blocks, strict=False)
+        logs = [log_likelihoods([own], self.whole.z[block])[0] for own, block in blocks]
+        return logs + safe_log(self.point_shares)
+
+    def shared_points(self, person: Likelihoods, count: int, rng: Generator) -> list[Points]:
+        if self.latest and self.latest[0]() is person[0]:
+            chances = self.latest[1]
+        else:
+            chances = normalised(self._log_terms(person), axis=0) * self.whole.weights
+        picks = systematic_rows(chances + 1e-300, count, rng.random(len(chances)))
+        shares = (chances.sum(1, keepdims=True) / count).repeat(count, axis=1)
+        each = zip(self.blocks, picks, shares, strict=False)
+        return [Points(self.whole.z[block, at], own) for block, at, own in each]
+
+
+@remembered
+def _suits_pools(study: Declaration) -> bool:
+    """Where a model reads shared values, an emulator saves more."""
+    every = [model.parameters for model in study.models]
+    return len(every) > 1 and all(not own.read and own.shared_size <= POOLED_SIZE for own in every)
 
 
 def _particle_count(study: Declaration, people: int) -> int:

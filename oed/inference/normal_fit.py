@@ -21,7 +21,10 @@ MOST_DIMENSIONS, MOST_POINTS = 20, 1024
 
 
 class NormalFit(NamedTuple):
-    """Coordinates are `mean + root @ noise`. `root` is lower triangular."""
+    """Coordinates are `mean + root @ noise`. `root` is lower triangular.
+
+    With an axis in front, `by_moments` makes several at once, which give their densities.
+    """
 
     mean: Array
     root: Array
@@ -36,7 +39,7 @@ class NormalFit(NamedTuple):
     def of(cls, z: Array, weights: Array, log_density: Array | None) -> "NormalFit":
         if not len(z) or not weights.any():
             return cls.standard(len(z))
-        fit, some = cls._by_moments(z, weights), slice(MOST_POINTS)
+        fit, some = cls.by_moments(z, weights), slice(MOST_POINTS)
         if log_density is not None:
             found = cls.regressed(z[:, some], weights[some], log_density[some])
             # Far from the particles' own spread, it is a fit to one side of a wall.
@@ -47,11 +50,12 @@ class NormalFit(NamedTuple):
         return fit._replace(correlation_error=error)
 
     @classmethod
-    def _by_moments(cls, z: Array, weights: Array) -> "NormalFit":
-        mean = z @ weights
-        covariance = (z - mean[:, None]) * weights @ (z - mean[:, None]).T
-        covariance += 1e-9 * np.diag(covariance.diagonal()) + 1e-20 * np.eye(len(z))
-        return cls(mean, np.linalg.cholesky(covariance), math.inf)
+    def by_moments(cls, z: Array, weights: Array) -> "NormalFit":
+        mean, identity = z @ weights[..., None], np.eye(z.shape[-2])
+        offsets = z - mean
+        covariance = offsets * weights[..., None, :] @ offsets.mT
+        covariance += (1e-9 * covariance + 1e-20) * identity
+        return cls(mean[..., 0], np.linalg.cholesky(covariance), math.inf)
 
     @classmethod
     def regressed(cls, z: Array, weights: Array, log_density: Array) -> "NormalFit | None":
@@ -61,7 +65,7 @@ class NormalFit(NamedTuple):
         enough = effective_size(weights) >= (size + 1) * (size + 2)
         if size > MOST_DIMENSIONS or not enough or not np.isfinite(heights).all():
             return None
-        centre, root, *_ = cls._by_moments(z, weights)
+        centre, root, *_ = cls.by_moments(z, weights)
         features = quadratic_features(np.linalg.solve(root, z - centre[:, None]))
         weighted, heights = features * weights, heights - heights.max()
         slopes = np.linalg.lstsq(weighted @ features.T, weighted @ heights)[0]
@@ -74,20 +78,28 @@ class NormalFit(NamedTuple):
         misfit = math.sqrt(weights @ (heights - slopes @ features) ** 2)
         return cls(mean, lower * np.sign(lower.diagonal()), misfit)
 
+    @property
+    def covariance(self) -> Array:
+        return self.root @ self.root.mT
+
     def log_density(self, noise: Array) -> Array:
         """At the points that `transform` makes of this noise."""
-        volume = np.log(self.root.diagonal()).sum() + len(noise) * math.log(math.tau) / 2
-        return -(noise * noise).sum(0) / 2 - volume
+        volume = np.log(self.root.diagonal(axis1=-2, axis2=-1)).sum(-1, keepdims=True)
+        volume += noise.shape[-2] * math.log(math.tau) / 2
+        return -0.5 * np.einsum("...dn,...dn->...n", noise, noise) - volume
+
+    def noise_at(self, points: Array) -> Array:
+        return np.linalg.inv(self.root) @ (points - self.mean[..., None])
 
     def log_density_at(self, points: Array) -> Array:
-        return self.log_density(np.linalg.inv(self.root) @ (points - self.mean[:, None]))
+        return self.log_density(self.noise_at(points))
 
     def transform(self, noise: Array) -> Array:
         return self.mean[:, None] + self.root @ noise
 
     def separated(self) -> "NormalFit":
         """Without correlations between groups of coordinates that only noise connects."""
-        covariance = self.root @ self.root.T
+        covariance = self.covariance
         sds = np.sqrt(covariance.diagonal())
         linked = np.abs(covariance) >= min(
             SIGNIFICANT * self.correlation_error + 1e-7, 0.5
@@ -103,9 +115,10 @@ def pairs_of(size: int) -> tuple[Array, ...]:
 
 
 def quadratic_features(x: Array) -> Array:
-    """1, the coordinates and their products, [feature, point]."""
-    rows, columns = pairs_of(len(x))
-    return np.vstack([np.ones(x.shape[1]), x, x[rows] * x[columns]])
+    """1, the coordinates and their products, [..., feature, point]."""
+    rows, columns = pairs_of(x.shape[-2])
+    ones = np.ones((*x.shape[:-2], 1, x.shape[-1]))
+    return np.concatenate([ones, x, x[..., rows, :] * x[..., columns, :]], -2)
 
 
 def quadratic_terms(slopes: Array, size: int) -> tuple[Array, Array]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import starmap
 
 import numpy as np
 
 from oed.caching import cached
+from oed.inference.arrivals import Arrivals
 from oed.inference.at_particles import at_particles
 from oed.inference.emulator import Emulator
 from oed.inference.kernels import FEW_COORDINATES, Density
@@ -18,7 +18,15 @@ from oed.inference.marginal_likelihood import (
     quickly,
     total_log_likelihood,
 )
-from oed.inference.population import Explained, Population, log_prior_at, power_of_two, update_seed
+from oed.inference.population import (
+    Points,
+    Population,
+    log_prior_at,
+    power_of_two,
+    replaced,
+    reweighted,
+    update_seed,
+)
 from oed.inference.smc import RESAMPLE_BELOW, SELDOM_BELOW, Particles, settled, tempered_update
 from oed.model.declaration import Declaration
 from oed.model.parameters import grid_of, grid_size
@@ -100,16 +108,20 @@ class OneModel(Population):
         ]
         return replace(self, per_model=per_model)
 
-    def after(self, person: Likelihoods, earlier: Sequence[Likelihoods]) -> "OneModel":
+    def after(self, arrivals: Arrivals) -> "OneModel":
+        soon = arrivals.soon(self.people)
+
         def updated(index: int, particles: Particles) -> Particles:
-            own = quickly(total_log_likelihood, [person[index]], newcomers_tolerance(self.people))
-            emulated = isinstance(own, Emulator) and not particles.exact
-            new = (
-                own(particles.z)
-                if emulated
-                else at_particles(person[index], particles.z).logs(person[index])
-            )
-            density = partial(self._density, index, earlier, own)
+            person = soon[0][index]
+            own = quickly(total_log_likelihood, [person], newcomers_tolerance(self.people))
+            if isinstance(own, Emulator) and not particles.exact:
+                new = own(particles.z)
+            else:
+                new = at_particles(person, particles.z).logs(person, (p[index] for p in soon))
+
+            def density() -> Density:
+                return self._density(index, arrivals.people[: self.people], own)
+
             below = RESAMPLE_BELOW if len(particles.z) <= FEW_COORDINATES else SELDOM_BELOW
             return tempered_update(particles, new, density, (*update_seed(self), index), below)
 
@@ -117,8 +129,13 @@ class OneModel(Population):
             self.study, list(starmap(updated, enumerate(self.per_model))), self.people + 1
         )
 
-    def settled(self, people: Sequence[Likelihoods]) -> "OneModel":
+    def revised(self, before: Sequence[Likelihoods], people: Sequence[Likelihoods]) -> "OneModel":
         def moved(index: int, particles: Particles) -> Particles:
+            both = replaced(*([person[index] for person in each] for each in (before, people)))
+            if 2 * len(both[0]) <= len(people):
+                logs = (quickly(total_log_likelihood, own, TOLERANCE)(particles.z) for own in both)
+                if found := reweighted(particles, *logs):
+                    return found
             if not particles.exact:
                 rng = stream(*update_seed(self), index, 1)
                 return settled(particles, self._density(index, people, lambda z: 0 * z[0]), rng)
@@ -135,21 +152,15 @@ class OneModel(Population):
         chance = np.log(self.study.model_prior[index])
         return Density.whole(lambda z: (chance + log_prior_at(z) + old(z), new(z)))
 
-    def explain(self, person: Likelihoods, count: int, rng: Generator) -> list[Explained]:
+    def shared_points(self, person: Likelihoods, count: int, rng: Generator) -> list[Points]:
         found = []
-        for particles, likelihood, probability, mass in zip(
+        for particles, own, probability, mass in zip(
             self.per_model, person, self.probabilities, self._log_masses, strict=True
         ):
-            if particles.exact and particles.z.shape[1] <= count:
-                z, weights = particles.z, particles.weights[:, None]
-            else:
-                order = at_particles(likelihood, particles.z).order(particles.exact)
-                z = particles.z[:, order[systematic(particles.weights[order], count, rng.random())]]
-                weights = np.array(1 / count)
-            if not likelihood.model.parameters.personal and mass > -np.inf:
-                shares = np.broadcast_to(weights * (probability + 1e-300), (z.shape[1], 1))
-                found.append(Explained(z, np.empty((0, 1, 1)), shares))
-                continue
-            u, logs = likelihood.joint(z, likelihood.explaining(count))
-            found.append(Explained(z, u, normalised(logs) * weights * (probability + 1e-300)))
+            z, weights = particles.z, particles.weights
+            if not particles.exact or z.shape[1] > count:
+                order = at_particles(own, z).order(particles.exact)
+                z = z[:, order[systematic(weights[order], count, rng.random())]]
+                weights = np.full(count, (mass > -np.inf) / count)
+            found.append(Points(z, weights * (probability + 1e-300)))
         return found

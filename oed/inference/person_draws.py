@@ -1,17 +1,21 @@
-"""One person's importance draws under one model, given a guide to where people lie."""
+"""People's importance draws under one model, given guides to where such people lie."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from oed.inference.importance import FINDING, around, own_posterior
+from oed.inference.batches import Batch, in_groups
+from oed.inference.importance import FINDING, MOST_DRAWS, Proposed, around, own_posteriors
 from oed.inference.likelihood import History
 from oed.inference.marginal_likelihood import MarginalLikelihood, log_likelihoods
 from oed.inference.mixture import Mixture
+from oed.inference.normal_fit import NormalFit
 from oed.inference.population import power_of_two
-from oed.inference.site_fitting import Fitted, bent, fit_site
+from oed.inference.site_fitting import Fitted, bent, fit_sites
+from oed.inference.sites import Site
 from oed.inference.smc import Particles
 from oed.model.declaration import Declaration
 from oed.model.models import Model
@@ -20,9 +24,12 @@ from oed.numerics import (
     LOG_ZERO,
     Array,
     Generator,
+    along_a_curve,
     logsumexp,
     normal_points,
     normalised,
+    picked_rows,
+    systematic_rows,
 )
 
 KEPT_DRAWS, UNGUIDED_DRAWS = 256, 128
@@ -33,7 +40,7 @@ DRAW_COUNTS, TRIED_POINTS, TOLERANCE = (8, 16, 32, 64, 128, 256, 512), 16, 0.02
 # where it follows the true likelihood within so many nats.
 EMULATED, SITE_TOLERANCE = 7, 0.5
 # The draws that correct a site, by how many coordinates it has.
-SITE_DRAWS = {1: 32, 2: 64}
+SITE_DRAWS = {1: 64, 2: 64}
 # A guide keeps the shared values about as uncertain as this many people would leave them.
 GUIDING_PEOPLE = 16
 
@@ -44,75 +51,116 @@ def widened(points: Array, people: int) -> Array:
     return mean + (points - mean) * np.minimum(math.sqrt(people / GUIDING_PEOPLE), widest).clip(1)
 
 
-def _guided(
-    study: Declaration,
-    model: Model,
-    history: History,
-    guide: Mixture | None,
-    rng: Generator,
-    start: Particles | None = None,
-) -> tuple[Particles, Mixture | None]:
-    """The posterior with the guide as its prior, unless that finds nothing possible."""
-    particles = own_posterior(study, model, history, rng, guide, start)
-    if guide and particles.log_evidence == -math.inf:
-        return own_posterior(study, model, history, rng), None
-    return particles, guide
+class Draft(NamedTuple):
+    """A person whose draws are to be made. `study` and `model` are as they are for them."""
+
+    study: Declaration
+    model: Model
+    history: History
+    guide: Mixture | None
+    rng: Generator
+    # The draws that these will replace.
+    old: MarginalLikelihood | None = None
 
 
-def with_likelihood(
-    study: Declaration,
-    model: Model,
-    history: History,
-    guide: Mixture | None,
-    kept: int,
-    rng: Generator,
-    old: MarginalLikelihood | None,
-) -> MarginalLikelihood:
-    """For a model that reads no shared value: a few draws of the person's posterior."""
-    parameters, start = model.parameters, None
-    if old and guide and old.level > -math.inf:
-        u, log_weights = np.split(np.asarray(old.draws, dtype=float), [-1])
-        tilt = guide.log_density(u) + (u * u).sum(0) / 2
-        start = Particles(u, log_weights[0] + tilt, exact=False)
-    particles, guide = _guided(study, model, history, guide, rng, start)
-    if not parameters.personal:
-        return MarginalLikelihood(study, model, history, np.zeros((1, 1)), particles.log_evidence)
-    names = list(parameters.personal)
+def guided(batch: Batch, people: Sequence[Draft]) -> list[tuple[Proposed, Mixture | None]]:
+    """Each posterior with the guide as its prior, unless that finds nothing possible."""
+    rngs, guides = [each.rng for each in people], [each.guide for each in people]
+    found = own_posteriors(batch, people[0].model, rngs, guides, list(map(_start, people)))
+    for at, (study, model, history, guide, rng, _) in enumerate(people):
+        if guide and found[at].log_weights.max() == -math.inf:
+            (found[at],) = own_posteriors(Batch(study, [history]), model, [rng], [None])
+            guides[at] = None
+    return list(zip(found, guides, strict=True))
+
+
+def _start(person: Draft) -> Particles | None:
+    old, guide = person.old, person.guide
+    if not (old and guide and old.level > -math.inf) or person.model.parameters.read:
+        return None
+    u, log_weights = np.split(np.asarray(old.draws, dtype=float), [-1])
+    return Particles(u, log_weights[0] + guide.log_density(u) + (u * u).sum(0) / 2, exact=False)
+
+
+def with_likelihood(batch: Batch, people: Sequence[Draft], kept: int) -> list[MarginalLikelihood]:
+    """For a model that reads no shared value: a few draws of each person's posterior."""
+    found = guided(batch, people)
+    if not people[0].model.parameters.personal:
+        return [
+            MarginalLikelihood(*person[:3], np.zeros((1, 1)), float(drawn.log_weights[0]))
+            for person, (drawn, _) in zip(people, found, strict=True)
+        ]
+
+    def thinned(some: list[int]) -> list[MarginalLikelihood]:
+        drawn, guides = [found[at][0] for at in some], [found[at][1] for at in some]
+        return _thinned([people[at] for at in some], Proposed.stack(drawn), guides, kept)
+
+    def kind(at: int) -> tuple[int, ...]:
+        (_, logs, *_), guide = found[at]
+        return len(logs), at * len(logs) // MOST_DRAWS, guide is None, logs.max() == -math.inf
+
+    return in_groups(list(map(kind, range(len(found)))), thinned)
+
+
+def _thinned(
+    people: Sequence[Draft], drawn: Proposed, guides: Sequence[Mixture | None], kept: int
+) -> list[MarginalLikelihood]:
+    study, parameters = people[0].study, people[0].model.parameters
+    names, standard = list(parameters.personal), Mixture.standard(len(parameters.personal))
     rows = [names.index(name) for name in [*parameters.populations, *parameters.dependents]] or [0]
-    u = particles.stratified(kept, rows, rng)
-    # Each run of `enough` is as evenly spread as the whole.
     enough = KEPT_DRAWS // 2 if len(rows) <= 2 else KEPT_DRAWS
-    u = np.hstack([u[:, first :: kept // enough] for first in rng.permutation(kept // enough)])
-    log_weights = np.zeros(kept)
-    if guide:
-        log_weights = Mixture.standard(len(u)).log_density(u) - guide.log_density(u)
-    draws = np.vstack([u, log_weights], dtype=np.float32)
-    level, site = particles.log_evidence, None
-    if (rows := parameters.population_rows) and level > -math.inf:
-        site = fit_site(
-            particles, guide or Mixture.standard(len(u)), rows, _site_draws(study, parameters)
-        )
-    return MarginalLikelihood(study, model, history, draws, level, enough=enough, site=site)
+    levels, weights = logsumexp(drawn.log_weights), normalised(drawn.log_weights)
+    offsets, firsts = np.array([each.rng.random(2) for each in people]).T
+    if parameters.on_grid:  # It is in a stratified order already, and may be too large to sort.
+        picks = systematic_rows(weights, kept, offsets)
+    else:
+        order = along_a_curve(drawn.z[:, rows], weights)
+        picks = systematic_rows(np.take_along_axis(weights, order, 1), kept, offsets)
+        picks = np.take_along_axis(order, picks, 1)
+    # Each run of `enough` is as evenly spread as the whole.
+    runs = kept // enough
+    starts = (np.arange(runs) + (firsts * runs).astype(int)[:, None]) % runs
+    dealt = (starts[..., None] + runs * np.arange(enough)).reshape(len(people), kept)
+    picks = np.take_along_axis(picks, dealt, 1)
+    u, log_weights = picked_rows(drawn.z, picks), np.zeros(picks.shape)
+    if guides[0]:
+        log_weights = NormalFit.standard(len(names)).log_density(u)
+        log_weights -= np.take_along_axis(drawn.log_prior, picks, 1)
+    draws = np.concatenate([u, log_weights[:, None]], 1, dtype=np.float32)
+    sites: Sequence[Site | None] = [None] * len(people)
+    if (rows := parameters.population_rows) and levels[0] > -math.inf:
+        stacked = Mixture.stack([guide or standard for guide in guides])
+        sites = fit_sites(drawn, stacked, rows, _site_draws(study, parameters))
+    return [
+        MarginalLikelihood(*person[:3], own, level, enough=enough, site=site)
+        for person, own, level, site in zip(people, draws, levels.tolist(), sites, strict=True)
+    ]
 
 
 def for_any_shared_value(
-    study: Declaration,
-    model: Model,
-    history: History,
-    guide: Mixture | None,
-    likely: Array,
-    people: int,
-    rng: Generator,
-) -> MarginalLikelihood:
-    """For a model that reads shared values, whose likelihood is computed anew for each."""
-    parameters = model.parameters
-    if grid_size(parameters.personal) <= 16 * KEPT_DRAWS:
-        u, log_prior = grid_of(parameters.personal)
+    batch: Batch, people: Sequence[Draft], likely: Array, count: int
+) -> list[MarginalLikelihood]:
+    """For a model that reads shared values, whose likelihood is computed anew for each.
+
+    `likely` are shared points from the posterior after `count` people.
+    """
+    if grid_size(personal := people[0].model.parameters.personal) <= 16 * KEPT_DRAWS:
+        u, log_prior = grid_of(personal)
         draws = np.vstack([u, log_prior + math.log(len(log_prior))])
-        return MarginalLikelihood(study, model, history, draws, enough=len(log_prior))
-    particles, used = _guided(study, model, history, guide, rng)
+        return [MarginalLikelihood(*each[:3], draws, enough=len(log_prior)) for each in people]
+    found = zip(people, guided(batch, people), strict=True)
+    return [_moving(person, drawn, used, likely, count) for person, (drawn, used) in found]
+
+
+def _moving(
+    person: Draft, drawn: Proposed, used: Mixture | None, likely: Array, people: int
+) -> MarginalLikelihood:
+    """Draws that move with the shared values."""
+    study, model, history, guide, rng, _ = person
+    parameters, used = model.parameters, used or Mixture.standard(len(drawn.z))
     # Where nothing was found possible, the draws count alike.
-    particles = particles._replace(log_weights=particles.log_weights.clip(LOG_ZERO))
+    drawn = drawn._replace(log_weights=drawn.log_weights.clip(LOG_ZERO))
+    particles = drawn.particles()
     points = particles.resampled(FINDING, rng)[:, rng.permutation(FINDING)]
     read, u = np.split(points, [len(parameters.read)])
     # Shared points that span what the posterior may yet become.
@@ -122,7 +170,7 @@ def for_any_shared_value(
     slope = np.linalg.lstsq((read - centre).T, u.T)[0].T
     left = u - slope @ (read - centre)
     if parameters.hierarchical:
-        factor = Fitted.of(particles, used or Mixture.standard(len(points))).factor()
+        (factor,) = Fitted.of(Proposed.stack([drawn]), used[None]).factors().apart()
         left = left - left.mean(1, keepdims=True)
         # Whitened as `conditional` does it, by an upper triangular root.
         precision = np.linalg.inv(np.atleast_2d(np.cov(left)) + 1e-12 * np.eye(len(u)))
@@ -140,7 +188,7 @@ def for_any_shared_value(
     own = MarginalLikelihood(study, model, history, draws, level, **moving)
     if parameters.populations and not parameters.dependents and parameters.shared_size > EMULATED:
         start = particles._replace(z=particles.z[len(read) :])
-        sited, miss = _with_a_site(own, start, used or Mixture.standard(len(points)), likely, rng)
+        sited, miss = _with_a_site(own, start, used, likely, rng)
         # The first few people leave the posterior wide, and are drawn again once it isn't.
         if miss < max(SITE_TOLERANCE, 12 / (1 + people)):
             return sited
@@ -157,11 +205,14 @@ def _with_a_site(
     z = likely.mean(1, keepdims=True).repeat(2 * math.comb(size + 3, 3), axis=1)
     z[rows, 1:] += 1.5 * likely[rows].std(1)[:, None] * normal_points(size, z.shape[1] - 1, rng)
     guide = guide.marginal(slice(size, None))
-    particles = own_posterior(study, model, own.history, rng, guide, start, list(z[rows, :1]))
+    batch = Batch(study, [own.history])
+    drawn = Proposed.stack(own_posteriors(batch, model, [rng], [guide], [start], list(z[rows, :1])))
     u, logs = own.joint(z, UNGUIDED_DRAWS)
-    if not np.isfinite([particles.log_evidence, *(heights := logsumexp(logs))]).all():
+    if not np.isfinite([drawn.log_weights.max(), *(heights := logsumexp(logs))]).all():
         return own, math.inf
-    site = fit_site(particles, guide, parameters.population_rows, _site_draws(study, parameters))
+    (site,) = fit_sites(
+        drawn, guide[None], parameters.population_rows, _site_draws(study, parameters)
+    )
     means = (u[parameters.population_rows] * normalised(logs)).sum(2)
     normal = parameters.populations.normal(z[:, :1], [parameters.covariates])
     site = bent(site, normal, parameters.natural(z)[rows], heights, means)

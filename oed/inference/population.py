@@ -5,24 +5,37 @@ Both kinds are immutable. `after` gives the posterior once one more person has b
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from oed.caching import Memo, remembered
+from oed.inference.arrivals import Arrivals
 from oed.inference.marginal_likelihood import (
     Likelihoods,
+    MarginalLikelihood,
 )
 from oed.inference.normal_fit import EXCELLENT, NormalFit
-from oed.inference.smc import Particles
+from oed.inference.smc import TEMPER_BELOW, Particles
 from oed.model.declaration import Declaration
 from oed.model.models import Model
 from oed.model.parameters import Values
 from oed.numerics import (
     Array,
     Generator,
+    effective_size,
+    normalised,
     systematic,
 )
+
+Person = TypeVar("Person")
+
+
+class Points(NamedTuple):
+    """A model's shared coordinates, given that a person follows it. `shares` sum to that chance."""
+
+    z: Array
+    shares: Array
 
 
 class Explained(NamedTuple):
@@ -31,6 +44,14 @@ class Explained(NamedTuple):
     z: Array
     u: Array  # [parameter, shared point or 1, draw]
     weights: Array
+
+    @classmethod
+    def at(cls, points: Points, own: MarginalLikelihood, count: int) -> "Explained":
+        z, shares = points
+        if shares.any() and not own.model.parameters.personal:
+            return cls(z, np.empty((0, 1, 1)), shares[:, None])
+        u, logs = own.joint(z, own.explaining(count))
+        return cls(z, u, normalised(logs) * shares[:, None])
 
     def draws(self, model: Model, count: int, rng: Generator) -> Array:
         """Equally probable values of the model's active coordinates, [coordinate, draw]."""
@@ -83,23 +104,29 @@ class Population(Memo):
         values = unknowns.with_derived(model, self.values(index), unknowns.shared_in(model))
         return model.parameters.constants | values, self.particles(index).weights
 
-    def after(self, person: Likelihoods, earlier: Sequence[Likelihoods]) -> Self:
+    def after(self, arrivals: Arrivals) -> Self:
+        """With the next of them too. It must hold those before."""
         raise NotImplementedError
 
-    def settled(self, people: Sequence[Likelihoods]) -> Self:
+    def revised(self, before: Sequence[Likelihoods], people: Sequence[Likelihoods]) -> Self:
         """Under new estimates of the likelihoods that it already holds."""
         raise NotImplementedError
 
     def after_all(self, people: Sequence[Likelihoods]) -> Self:
-        population, earlier = self, list[Likelihoods]()
-        for person in people:
-            population = population.after(person, earlier)
-            earlier.append(person)
+        """From the prior."""
+        population, arrivals = self, Arrivals(people)
+        for _ in people:
+            population = population.after(arrivals)
         return population
 
-    def explain(self, person: Likelihoods, count: int, rng: Generator) -> list[Explained]:
-        """Under each model, at so many shared points. It must already hold this person."""
+    def shared_points(self, person: Likelihoods, count: int, rng: Generator) -> list[Points]:
+        """Under each model, up to so many. It must already hold this person."""
         raise NotImplementedError
+
+    def explain(self, person: Likelihoods, count: int, rng: Generator) -> list[Explained]:
+        """A person's posterior under each model, at those points."""
+        points = self.shared_points(person, count, rng)
+        return [Explained.at(each, own, count) for own, each in zip(person, points, strict=True)]
 
     def following(self, chances: Array) -> Array:
         """How much a person with these chances of the models counts in each model's check."""
@@ -119,6 +146,24 @@ class Population(Memo):
         if self.normal_fit(index).misfit < EXCELLENT:
             return self.normal_fit(index).transform(noise)
         return self.newcomer(index).shuffled(noise.shape[1], rng)
+
+
+def replaced(before: Sequence[Person], people: Sequence[Person]) -> tuple[list[Person], ...]:
+    """The old likelihoods and the new, where they differ."""
+    changed = [(old, new) for old, new in zip(before, people, strict=True) if old is not new]
+    return [old for old, _ in changed], [new for _, new in changed]
+
+
+def reweighted(particles: Particles, old: Array, new: Array) -> Particles | None:
+    """With one log likelihood in place of another, unless too few particles would then count."""
+    if not np.isfinite(old).all():
+        return None
+    z, log_weights, exact, log_density = particles
+    change = new - old
+    found = Particles(
+        z, log_weights + change, exact, None if log_density is None else log_density + change
+    )
+    return found if exact or effective_size(found.weights) > TEMPER_BELOW * len(old) else None
 
 
 def power_of_two(size: float) -> int:

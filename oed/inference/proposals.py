@@ -8,10 +8,11 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from oed.inference.batches import BATCH, Batch, in_groups
 from oed.inference.conjugate import conjugate
 from oed.inference.disk_cache import DiskCache, Kept
 from oed.inference.likelihood import History, whose
@@ -20,23 +21,35 @@ from oed.inference.mixture import Mixture
 from oed.inference.person_draws import (
     KEPT_DRAWS,
     TRIED_POINTS,
+    Draft,
     for_any_shared_value,
     widened,
     with_likelihood,
 )
 from oed.inference.population import Population
 from oed.inference.predictive_prior import newcomers
+from oed.inference.staleness import gone_stale
 from oed.model.declaration import KEPT_KINDS, Declaration
 from oed.model.models import Model
 from oed.numerics import (
-    normalised,
+    Array,
+    Generator,
     stream,
 )
 
-# With an effective sample size below this, a person's likelihood is too rough.
-FEWEST_EFFECTIVE = 16
 # While people are few, each one's draws weigh much in the model check.
 FIRST_PEOPLE = 32
+
+
+class Wanted(NamedTuple):
+    """A person to draw for. `study` is as it is for them."""
+
+    study: Declaration
+    history: History
+    variant: int
+    # What they had, and under which models that is to be replaced.
+    old: Likelihoods = ()
+    stale: Sequence[bool] = ()
 
 
 class Proposer:
@@ -57,59 +70,69 @@ class Proposer:
     def _guides_for(self, study: Declaration) -> list[Mixture | None]:
         return [_guide(self._belief, index, model) for index, model in enumerate(study.models)]
 
-    def reuse(self, history: History, variant: int) -> Likelihoods:
+    def reuse(self, people: Sequence[tuple[History, int]]) -> list[Likelihoods]:
         """The same answers and variant give the same objects, which are then computed once."""
-        variants = self._drawn.setdefault(history, {})
-        if variant not in variants:
-            variants[variant] = self.draw(history, variant)
-        return variants[variant]
+        known = [self._drawn.setdefault(history, {}) for history, _ in people]
+        new = {}
+        for variants, (history, variant) in zip(known, people, strict=True):
+            if variant not in variants:
+                wanted = Wanted(whose(self._study, history), history, variant)
+                new[id(variants), variant] = variants, wanted
+        drawn = self.draw_all([wanted for _, wanted in new.values()])
+        for (variants, wanted), likelihoods in zip(new.values(), drawn, strict=True):
+            variants[wanted.variant] = likelihoods
+        return [variants[variant] for variants, (_, variant) in zip(known, people, strict=True)]
 
-    def too_coarse(self, person: Likelihoods) -> bool:
-        """Whether a person's draws are too far apart for the population, as it has turned out."""
-        coarse = []
-        guides = self._guides(person[0].study)
-        for own, points, guide in zip(person, self._likely, guides, strict=True):
-            if guide and own.model.parameters.hierarchical:
-                weights = normalised(own.joint(points, own.enough)[1])
-                few = np.median((weights**2).sum(1)) * min(FEWEST_EFFECTIVE, own.enough / 4) > 1
-                coarse.append(few)
-        # Under a model that isn't theirs, anybody's draws lie far out.
-        return bool(coarse) and all(coarse)
+    def stale(self, people: Sequence[Likelihoods]) -> Array:
+        guides = [self._guides(person[0].study) for person in people]
+        return gone_stale(people, guides, self._belief, self._likely)
 
     def forget(self, history: History) -> None:
         self._drawn.pop(history, None)
 
     def draw(self, history: History, variant: int, study: Declaration | None = None) -> Likelihoods:
         """`study` is the person's, if this is only a part of their answers."""
-        study = study or whose(self._study, history)
-        return self._drawn_for(study, history, variant, [None] * len(study.models))
+        return self.draw_all([Wanted(study or whose(self._study, history), history, variant)])[0]
 
-    def redraw(self, person: Likelihoods, variant: int) -> Likelihoods:
-        return self._drawn_for(person[0].study, person[0].history, variant, person)
+    def draw_all(self, people: Sequence[Wanted]) -> list[Likelihoods]:
+        alike = [(each.study.visits, at // BATCH) for at, each in enumerate(people)]
+        return in_groups(alike, lambda some: self._drawn_together([people[at] for at in some]))
 
-    def _drawn_for(
-        self,
-        study: Declaration,
-        history: History,
-        variant: int,
-        before: Sequence[MarginalLikelihood | None],
-    ) -> Likelihoods:
-        content, person = repr(tuple(given[:2] for given in history)), []
-        rng = stream(study.seed, self._people, zlib.crc32(content.encode()), variant)
-        kept = KEPT_DRAWS * (4 if self._people < FIRST_PEOPLE else 1)
-        every = zip(study.models, self._guides(study), self._likely, before, strict=True)
-        for model, guide, likely, old in every:
-            found = conjugate(study, model, history, rng) or (
-                for_any_shared_value(study, model, history, guide, likely, self._people, rng)
-                if model.parameters.read
-                else with_likelihood(study, model, history, guide, kept, rng, old)
-            )
-            person.append(self._put_away(found))
-        return tuple(person)
+    def _drawn_together(self, people: Sequence[Wanted]) -> list[Likelihoods]:
+        batch, rngs = Batch(people[0].study, [each.history for each in people]), []
+        for each in people:
+            content = zlib.crc32(repr(tuple(given[:2] for given in each.history)).encode())
+            rngs.append(stream(self._study.seed, self._people, content, each.variant))
+        by_model = [self._integrated(batch, people, rngs, at) for at in range(len(self._likely))]
+        return list(zip(*by_model, strict=True))
+
+    def _integrated(
+        self, batch: Batch, people: Sequence[Wanted], rngs: Sequence[Generator], index: int
+    ) -> list[MarginalLikelihood]:
+        """Under one model."""
+        found, drafts = {}, {}
+        for at, ((study, history, _, old, stale), rng) in enumerate(zip(people, rngs, strict=True)):
+            model = study.models[index]
+            if old and not stale[index]:
+                found[at] = old[index]
+            elif exact := conjugate(study, model, history, rng):
+                found[at] = self._put_away(exact)
+            else:
+                guide = self._guides(study)[index]
+                drafts[at] = Draft(study, model, history, guide, rng, old[index] if old else None)
+        if rest := list(drafts.values()):
+            batch = Batch(batch.study, [each.history for each in rest]) if found else batch
+            if rest[0].model.parameters.read:
+                drawn = for_any_shared_value(batch, rest, self._likely[index], self._people)
+            else:
+                kept = KEPT_DRAWS * (4 if self._people < FIRST_PEOPLE else 1)
+                drawn = with_likelihood(batch, rest, kept)
+            found |= zip(drafts, map(self._put_away, drawn), strict=True)
+        return [found[at] for at in range(len(people))]
 
     def _put_away(self, own: MarginalLikelihood) -> MarginalLikelihood:
         def put(array: Kept | None) -> Any:
-            return None if array is None else self._disk.put(np.asarray(array))
+            return None if array is None else self._disk.put(np.array(array))
 
         site = own.site and own.site._replace(draws=put(own.site.draws))
         return replace(own, draws=put(own.draws), slope=put(own.slope), site=site)

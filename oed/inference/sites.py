@@ -3,6 +3,8 @@
 Importance sampling alone fails where a population is narrow in some direction, as a correlated one
 nearly always is: no draw lies inside it. So the site, as in expectation propagation (Minka 2001),
 gives the integral, and draws measure only the ratio of the true likelihood's integral to its own.
+They measure it under a slightly wider population: a narrow one would pick out single draws, whose
+noise, summed over people, makes false peaks in the posterior.
 """
 
 import math
@@ -13,7 +15,7 @@ import numpy as np
 
 from oed.inference.disk_cache import Kept
 from oed.inference.emulator import monomials
-from oed.inference.normal_fit import pairs_of
+from oed.inference.normal_fit import NormalFit, pairs_of
 from oed.model.populations import Normal
 from oed.numerics import Array, chunks
 
@@ -26,15 +28,33 @@ REACH = 2
 
 
 class Factor(NamedTuple):
-    """exp(gradient @ x - x @ precision @ x / 2), where x is the way from `centre`."""
+    """exp(gradient @ x - x @ precision @ x / 2), where x is the way from `centre`.
+
+    With an axis in front it is several, each of which then meets its own normal.
+    """
 
     centre: Array
     gradient: Array
     precision: Array
 
     def log_at(self, points: Array) -> Array:
-        x = points - self.centre[:, None]
-        return self.gradient @ x - ((self.precision @ x) * x).sum(0) / 2
+        x = points - self.centre[..., None]
+        return ((self.gradient[..., None] - self.precision @ x / 2) * x).sum(-2)
+
+    def posterior(self, prior: NormalFit) -> NormalFit:
+        precision = np.linalg.inv(prior.covariance)
+        covariance = np.linalg.inv(self.precision + precision)
+        pull = self.gradient[..., None] + precision @ (prior.mean - self.centre)[..., None]
+        return NormalFit(self.centre + (covariance @ pull)[..., 0], np.linalg.cholesky(covariance))
+
+    def log_mean(self, prior: NormalFit) -> Array:
+        """By Bayes' rule, at any one point."""
+        posterior = self.posterior(prior)
+        at = posterior.mean[..., None]
+        return (self.log_at(at) + prior.log_density_at(at) - posterior.log_density_at(at))[..., 0]
+
+    def apart(self) -> list["Factor"]:
+        return [Factor(*map(np.array, own)) for own in zip(*self, strict=True)]
 
 
 class Bend(NamedTuple):
@@ -63,6 +83,11 @@ class Site(NamedTuple):
     # [row, draw]: ways from the centre, then log weights for the likelihood and for the factor.
     # None where the likelihood is normal.
     draws: Kept | None
+    # Of the posterior that it was fitted to. So much of it smooths the draws.
+    covariance: Array
+    smoothing: float
+    # The highest log likelihood that was met.
+    highest: float
     bend: Bend | None = None
 
 
@@ -73,48 +98,68 @@ def log_integrals(sites: Sequence[Site], normal: Normal, read: Array) -> Array:
     """
     size, theirs, points = normal.means.shape
     logs, inverse = np.empty((len(sites), points)), precision_of(normal.root)
+    covariance = np.einsum("ikz,jkz->ijz", normal.root, normal.root)
     for part in chunks(len(sites), size * points):
         some, own = (
             sites[part],
             normal._replace(means=normal.means[:, part if theirs > 1 else slice(1)]),
         )
-        found, pulls, heights = integrals([site.factor for site in some], own, inverse)
+        found = integrals([site.factor for site in some], own, inverse)
         change = np.zeros(1)
         if bends := [site.bend for site in some if site.bend]:
             ways, further = zip(*(bend.ways(read) for bend in bends), strict=True)
             shifts = np.stack([bend.cross @ way for bend, way in zip(bends, ways, strict=True)], 1)
-            change = integrals([site.factor for site in some], own, inverse, shifts)[0] - found
+            change = integrals([site.factor for site in some], own, inverse, shifts) - found
             change += [
                 b.slopes @ monomials(way, b.degree) for b, way in zip(bends, ways, strict=True)
             ]
             # A fall goes on beyond the fit's reach. A rise must not, or particles would run away.
             change = np.minimum(np.minimum(change, change * further), [[b.highest] for b in bends])
         if drawn := [at for at, site in enumerate(some) if site.draws is not None]:
-            draws = np.array([some[at].draws for at in drawn])
-            found[drawn] += _log_ratios(
-                draws, (heights - found)[drawn], pulls[:, drawn], inverse[0]
-            )
-        logs[part] = found + np.array([site.level for site in some])[:, None]
+            means = own.means[:, drawn] if theirs > 1 else own.means
+            found[drawn] += _log_ratios([some[at] for at in drawn], found[drawn], means, covariance)
+        levels, highest = np.array([(site.level, site.highest) for site in some]).T[..., None]
+        logs[part] = np.minimum(found + levels, highest)
         logs[part] += change
     return logs
 
 
-def _log_ratios(draws: Array, heights: Array, pulls: Array, precision: Array) -> Array:
+def _log_ratios(sites: Sequence[Site], integrals: Array, means: Array, covariance: Array) -> Array:
     """A normal log density is linear in 1, x and products of x, so one product gives them all."""
-    x, both, (first, second) = draws[:, :-2], draws[:, -2:], pairs_of(len(pulls))
+    draws, (first, second) = np.array([site.draws for site in sites]), pairs_of(len(means))
+    x, both = draws[:, :-2], draws[:, -2:]
     larger = both.max(1, keepdims=True).clip(-1e4)
-    features = np.hstack([np.ones_like(larger), x, larger, x[:, first] * x[:, second]])
-    weights, own = np.exp(both - larger), np.concatenate([heights[None], pulls], dtype=np.float32)
-    factors = np.ones((features.shape[1], heights.shape[1]), np.float32)
-    factors[len(own) + 1 :] = -precision[first, second] / (1 + (first == second))[:, None]
-    sums = np.empty((len(draws), 2, heights.shape[1]), np.float32)
-    terms = np.empty((draws.shape[2], heights.shape[1]), np.float32)
+    features = np.hstack([larger, np.ones_like(larger), x, x[:, first] * x[:, second]])
+    kernels = np.array([site.smoothing * site.covariance for site in sites]).transpose(1, 2, 0)[
+        ..., None
+    ]
+    precision, determinant = _inverse(covariance[:, :, None] + kernels)
+    ways = means - np.array([site.factor.centre for site in sites]).T[..., None]
+    pulls = np.einsum("ijpz,jpz->ipz", precision, ways)
+    heights = np.einsum("ipz,ipz->pz", pulls, ways) + np.log(determinant * math.tau ** len(means))
+    curvature = precision[first, second] / (-1 - (first == second))[:, None, None]
+    factors = np.concatenate(
+        [[np.ones_like(heights), -heights / 2 - integrals], pulls, curvature], dtype=np.float32
+    )
+    weights, sums = np.exp(both - larger), np.empty((len(draws), 2, ways.shape[2]), np.float32)
+    terms = np.empty((draws.shape[2], ways.shape[2]), np.float32)
     for at, row in enumerate(sums):
-        factors[: len(own)] = own[:, at]
-        np.matmul(features[at].T, factors, out=terms).clip(-SAFE, SAFE, out=terms)
+        np.matmul(features[at].T, factors[:, at], out=terms).clip(-SAFE, SAFE, out=terms)
         np.matmul(weights[at], np.exp(terms, out=terms), out=row)
-    unresolved = (RESOLVED - sums[:, 1]).clip(0, 1)
-    return np.log((sums[:, 0] + unresolved) / (sums[:, 1] + unresolved) + 1e-30)
+    sums += (RESOLVED - sums[:, 1:]).clip(0, 1)
+    return np.log(sums[:, 0] / sums[:, 1] + 1e-30)
+
+
+def _inverse(matrices: Array) -> tuple[Array, Array]:
+    """Of positive definite ones, [row, column, ...], in place; and their determinants."""
+    determinant = np.ones(())
+    for at, row in enumerate(matrices):
+        determinant, pivot, row[at] = determinant * row[at], 1 / row[at], 1
+        row *= pivot
+        for other in (*matrices[:at], *matrices[at + 1 :]):
+            share, other[at] = other[at].copy(), 0
+            other -= share * row
+    return matrices, determinant
 
 
 def integrals(
@@ -122,10 +167,10 @@ def integrals(
     normal: Normal,
     inverse: tuple[Array, Array],
     shifts: Array | float = 0,
-) -> tuple[Array, Array, Array]:
-    """Each factor's log integral; and at its centre, the normal's log density and gradient."""
+) -> Array:
+    """Each factor's log integral, [factor, point]."""
     precision, log_volume = inverse
-    centres, gradients, own = (np.stack(each, -1)[..., None] for each in zip(*factors, strict=True))
+    centres, gradients, own = (np.array(each).T[..., None] for each in zip(*factors, strict=True))
     ways = normal.means - centres
     pulls = np.einsum("ijz,jpz->ipz", precision, ways)
     heights = -0.5 * np.einsum("ipz,ipz->pz", pulls, ways) - log_volume
@@ -141,8 +186,7 @@ def integrals(
             ends[i] -= share * ends[j]
             for k in range(j + 1, i + 1):
                 rows[i][k] -= share * rows[k][j]
-    logs = heights + (squares - np.log(determinant)) / 2
-    return logs, pulls, heights - size * math.log(math.tau) / 2
+    return heights + (squares - np.log(determinant)) / 2
 
 
 def precision_of(root: Array) -> tuple[Array, Array]:
