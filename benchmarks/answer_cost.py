@@ -31,9 +31,10 @@ class Crowd:
     def __init__(self, deployment: Deployment, people: int) -> None:
         deployment.summary("discounting")
         deployment.workers[0].terminate()
-        self.pids, self._browser = deployment.web_children(), Browser(deployment.url, Tally())
+        self._browser = Browser(deployment.url, Tally())
         states = [deployment.join("discounting", f"p{number}") for number in range(people)]
         self._people = [(state, person(f"p{number}")) for number, state in enumerate(states)]
+        self.pids = deployment.web_children()  # By now, all have started.
 
     async def answer(self) -> None:
         waiting = iter(self._people)

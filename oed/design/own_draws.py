@@ -32,6 +32,8 @@ from oed.numerics import (
 SCREENING, DECIDING, FEW_DESIGNS = 24, 256, 16
 # A normal distribution is fitted to so many particles.
 FITTED = 512
+# The least probable models are left out of deciding, and of screening, up to this share in all.
+NEGLIGIBLE, NEGLIGIBLE_AT_FIRST = 0.015, 0.15
 
 
 @remembered
@@ -103,27 +105,27 @@ class OwnDraws(Source):
             some = slice(None, None, 1 if own.exact else -(-own.z.shape[1] // FITTED))
             density = None if own.exact else self._log_density(index, own.z[:, some])
             fit = NormalFit.of(own.z[:, some], normalised(own.log_weights[some]), density)
-            share = float(self._weights[index].sum())
-            found.append(Component(model, share, fit, 0, model.parameters.own_values))
+            found.append(Component(model, self.shares[index], fit, 0, model.parameters.own_values))
         return found
 
     @cached
     def shares(self) -> list[float]:
         return [float(weights.sum()) for weights in self._weights]
 
-    def matters(self, index: int, draws: float) -> bool:
-        """Whether a model is worth one of so many draws. Its share otherwise goes to the rest.
+    def matters(self, index: int, negligible: float) -> bool:
+        """Whether a model is worth calling. Its share otherwise goes to the rest.
 
         It may be all that there is to learn, if the target is narrow or a likelier one is exact.
         """
-        if self.shares[index] * draws * self.study.effort >= 1 or not draws_in_order(self.study):
+        tail = sum(share for share in self.shares if share <= self.shares[index])
+        if tail * max(1, self.study.effort) >= negligible or not draws_in_order(self.study):
             return True
         return self._particles[self.shares.index(max(self.shares))].exact
 
     @cached
     def by_model(self) -> list[ModelDraws | None]:
         models = range(len(self._particles))
-        return [self._picked(at) if self.matters(at, DECIDING / 2) else None for at in models]
+        return [self._picked(at) if self.matters(at, NEGLIGIBLE) else None for at in models]
 
     def _picked(self, index: int) -> ModelDraws:
         study, own, weights = self.study, self._particles[index], self._weights[index]
@@ -141,17 +143,17 @@ class OwnDraws(Source):
         worth = max(1, effective_size(own.weights)) if binned and sampled else math.inf
         if not resampled:
             return ModelDraws(draws, np.log(weights + 1e-300), draws.values, sampled, worth=worth)
-        chances, offset = weights, self.rng.random()
+        offset, stands_for = self.rng.random(), np.ones(count)
         if everything and own.exact:
             # The few draws of a deep tree need spreading in every way.
             deep = horizon(study) and share
             order = along_a_curve(own.z, weights / share) if deep else own.z[0].argsort()
             picks = order[systematic(weights[order], count, offset)]
+        elif everything:  # Late in a session, the best design is often one that tests a tail.
+            picks = systematic(roots := np.sqrt(weights), count, offset)
+            stands_for = roots[picks] + 1e-300
         else:
-            if everything:  # Late in a session, the best design is often one that tests a tail.
-                chances = np.sqrt(weights)
-            picks = systematic(chances, count, offset)
-        stands_for = np.ones(count) if chances is weights else chances[picks] + 1e-300
+            picks = systematic(weights, count, offset)
         return _some(draws, picks, stands_for * (share / stands_for.sum()), worth)
 
     @remembered
@@ -181,7 +183,7 @@ class Screening(OwnDraws):
     def by_model(self) -> list[ModelDraws | None]:
         return [
             self._fewer(index, many)
-            if many and self._deciding.matters(index, SCREENING / 3)
+            if many and self._deciding.matters(index, NEGLIGIBLE_AT_FIRST)
             else None
             for index, many in enumerate(self._deciding.by_model)
         ]

@@ -185,3 +185,18 @@ def test_one_continuous_parameter_gets_the_best_design_however_narrow_its_poster
             assert chosen.eig == pytest.approx(gains[row], rel=0.2)
         person.tell(chosen.design, response := subject.respond(chosen.design))
         mass *= p[row] if response == "right" else 1 - p[row]
+
+
+def test_many_equally_improbable_models_all_count_in_a_choice():
+    def shifted(at):
+        def predict(x, noise):
+            return oed.Binary("yes", logit=20 * (x - at) + 0.01 * noise)
+
+        return oed.model(predict, per_person={"noise": stats.norm()}, name=f"m{at}")
+
+    models = [shifted(at) for at in range(80)]
+    study = oed.Study("many", models, {"x": np.arange(0.5, 80, 0.25)}, oed.Choice(["yes", "no"]))
+    # Only a design that halves the models tells a whole bit.
+    chosen = study.participant(0).assignment()
+    assert chosen.design["x"] == 39.5
+    assert chosen.eig == pytest.approx(np.log(2), abs=1e-3)
