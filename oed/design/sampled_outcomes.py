@@ -134,7 +134,7 @@ class SampledOutcomes:
 
     def _discrete(self, row: int, sources: Array, levels: Array) -> Simulated:
         assert self.tables
-        quick = len(self.response.items) > MANY_ITEMS
+        quick = len(self.response.items) > MANY_ITEMS and not self.weighting
         own = [t[row].reshape(*t.shape[1:3], -1) for t in self.tables]
         flat = np.concatenate(own, axis=-1, dtype=np.float32 if quick else float)
         chances = flat[:-1].take(sources, axis=2)

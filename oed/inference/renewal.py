@@ -18,7 +18,7 @@ from oed.numerics import (
     Array,
     Generator,
     effective_size,
-    normal_points,
+    normal_rows,
     normalised,
     stream,
     systematic,
@@ -78,7 +78,7 @@ def _renewed(
         weights = normalised(particles.log_weights + step * new)
         points = particles.z.take(systematic(weights, FITTED, rng.random()), axis=1)
         proposal = _around(points)
-        z = storable(proposal.transform(normal_points(len(points) + 1, count, rng)))
+        z = storable(proposal.transform(normal_rows(len(points) + 1, count, [rng])[0]))
         both = np.hstack([z, points[:, :: FITTED // CHECKED]])
         old, new = density.at(both)[1]
         ratios = old + power * new - proposal.log_density(both)
