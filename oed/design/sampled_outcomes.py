@@ -98,7 +98,7 @@ class SampledOutcomes:
         truths, sources, levels = luck(draws, self.seed, items, count, person, evenly)
         simulate = self._continuous if self.tables is None else self._discrete
         codes, logs_of = simulate(row, sources, levels)
-        pieces = ((logs_of(codes[:, at]), sources[at]) for at in chunks(count, draws.size // 4))
+        pieces = ((logs_of(codes[:, at]), sources[at]) for at in chunks(count, draws.size // 2))
         if self.weighting or not any(part.inner_sampled for part in draws.parts):
             return (self._gathered(logs) for logs, _ in pieces), False
         return self._calibrated(pieces, truths, proposal_of(draws, evenly))
