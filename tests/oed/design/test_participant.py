@@ -200,3 +200,17 @@ def test_many_equally_improbable_models_all_count_in_a_choice():
     chosen = study.participant(0).assignment()
     assert chosen.design["x"] == 39.5
     assert chosen.eig == pytest.approx(np.log(2), abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_screening_many_items_keeps_a_design_near_the_best(seed):
+    offsets, xs = np.linspace(-0.5, 0.5, 20), np.linspace(-6, 6, 25)
+
+    @oed.model(per_person={"own": stats.norm(1, 0.5)})
+    def alike(x, item, own):
+        return oed.Binary("yes", logit=own + x - item)
+
+    items = oed.Items(oed.Choice(["yes", "no"]), {f"i{at}": v for at, v in enumerate(offsets)})
+    study = oed.Study("items", [alike], {"x": xs}, items)
+    # By symmetry the best is -1, and one step away has 95% of its Fisher information.
+    assert study.participant(seed).ask()["x"] == pytest.approx(-1, abs=0.5)
