@@ -84,6 +84,27 @@ def diffusion(count: int) -> oed.Study:
     return _study([lexical], {"level": np.linspace(-2, 2, count)}, oed.Timed(YES_NO, limit=4))
 
 
+def diffusion_target(count: int) -> oed.Study:
+    return diffusion(count).replace(learn=["gain"])
+
+
+def timed_and_confidence(count: int) -> oed.Study:
+
+    priors = {"gain": stats.lognorm(0.5), "caution": stats.uniform(0.8, 1.5), **MOTOR_TIME}
+
+    @oed.model(per_person=priors | {"insight": stats.uniform(0, 2)})
+    def judging(level: Array, gain: Array, caution: Array, t0: Array, insight: Array) -> Any:
+        def sure(seen: Any) -> Prediction:
+            evidence = np.where(seen == "yes", 1, -1) * gain * level
+            return oed.Ordered(insight * evidence, [-1.5, -0.5, 0.5], lapse=0.02)
+
+        seen = oed.Diffusion("yes", gain * level, caution, t0, lapse=0.02, miss=0.01)
+        return {"seen": seen, "sure": sure}
+
+    response = oed.Several({"seen": oed.Timed(YES_NO, limit=4), "sure": oed.Rating(1, 4)})
+    return _study([judging], {"level": np.linspace(-2, 2, count)}, response)
+
+
 def lba(count: int) -> oed.Study:
     priors = {"gain": stats.lognorm(0.5), "caution": stats.uniform(0.7, 1), **MOTOR_TIME}
 
@@ -225,7 +246,8 @@ STUDIES: dict[str, Callable[[int], oed.Study]] = {
     make.__name__: make
     for make in (
         *(plain, partial_target, derived_target, best_option, population, two_rating_models),
-        *(diffusion, lba, race, angle_mixture, scipy_number, scipy_count, own_prediction),
+        *(diffusion, diffusion_target, timed_and_confidence, lba, race),
+        *(angle_mixture, scipy_number, scipy_count, own_prediction),
         *(choice_and_confidence, order_effect, look_ahead, rules_on_order, exposure, bonus),
     )
 }
