@@ -14,7 +14,7 @@ from scipy.special import log_ndtr, voigt_profile
 
 from oed.model.prediction import InvalidPrediction, code_of, finite, positive
 from oed.model.responses import Response
-from oed.model.timed_prediction import Pick, TimedPrediction
+from oed.model.timed_prediction import Pick, TimedPrediction, entries
 from oed.numerics import Array
 
 # In units of the boundary squared. On either side of it, four terms leave an error below 1e-12.
@@ -23,6 +23,10 @@ SHORT = 0.25
 EARLY = 0.08
 # One less the probability of having ended has no digits left below this.
 CANCELLED = 1e-10
+# For drifts whose SD is below this share of a Lorentzian's width, a Gauss-Hermite rule has its mean
+# to ten digits, and is several times quicker than SciPy's function.
+NARROW = 0.25
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
 
 
 class Diffusion(TimedPrediction):
@@ -82,7 +86,7 @@ class Diffusion(TimedPrediction):
         turn = EARLY * passage.boundary**2
         found = np.asarray(passage.ever() - passage.later(np.maximum(times, turn)))
         if (short := np.broadcast_to(times < turn, found.shape)).any():
-            found[short] = passage.at(short).sooner(_at(short, times))
+            found[short] = passage.at(short).sooner(entries(short, times))
         return found.clip(0, 1)
 
     def log_survival(self, choice: Response, times: Array) -> Array:
@@ -91,17 +95,13 @@ class Diffusion(TimedPrediction):
         logs = np.logaddexp(*(each.log_later(np.maximum(times, turn)) for each in both))
         if not (short := np.broadcast_to(times < turn, logs.shape)).any():
             return logs
-        both, times = [each.at(short) for each in both], _at(short, times)
+        both, times = [each.at(short) for each in both], entries(short, times)
         left = 1 - both[0].sooner(times) - both[1].sooner(times)
         # So far into the tail, the hazard is near its limit.
         tail = np.logaddexp(*(each.log_density(times) for each in both))
         tail -= np.log(both[0].hazard(times))
         logs[short] = np.where(left > CANCELLED, np.log(left.clip(CANCELLED, 1)), tail)
         return logs
-
-
-def _at(wanted: Array, values: Array) -> Array:
-    return np.broadcast_to(values, wanted.shape)[wanted]
 
 
 class _Passage(NamedTuple):
@@ -113,7 +113,7 @@ class _Passage(NamedTuple):
     variance: Array
 
     def at(self, wanted: Array) -> "_Passage":
-        return _Passage(*(_at(wanted, each) if each.ndim else each for each in self))
+        return _Passage(*(entries(wanted, each) if each.ndim else each for each in self))
 
     def _log_tilt(self, times: Array) -> Array:
         """Girsanov's factor, by which drift changes a path's density, averaged over drifts."""
@@ -173,15 +173,24 @@ class _Passage(NamedTuple):
             if np.abs(wave := np.sin(k * math.pi * self.start)).max() < 1e-14:
                 continue
             weight = k * wave * np.exp(np.maximum(decay * (k * k - 1), -80))
-            if varies:  # The mean of a Lorentzian over normal drifts is Voigt's profile.
-                profile = voigt_profile(mean, np.sqrt(variance), k * base) * self.boundary / k
-                total = total + weight * profile
-            else:
-                total = total + weight / (mean**2 + (k * base) ** 2)
+            total = total + weight * _mean_lorentzian(mean, variance, k * base)
         return np.log(2 * base / self.boundary * total.clip(1e-300)) + decay + self._log_tilt(times)
 
     def later(self, times: Array) -> Array:
         return np.exp(self.log_later(times).clip(-80))
+
+
+def _mean_lorentzian(mean: Array, variance: Array, width: Array) -> Array:
+    """Of 1 / (drift² + width²), over normal drifts: Voigt's profile, times π / width."""
+    if not variance.any():
+        return 1 / (mean**2 + width**2)
+    sd = np.sqrt(variance)
+    nodes = _NODES.reshape(-1, *[1] * max(mean.ndim, width.ndim))
+    found = np.tensordot(_WEIGHTS / _WEIGHTS.sum(), 1 / ((mean + sd * nodes) ** 2 + width**2), 1)
+    if (wide := np.broadcast_to(sd > NARROW * width, found.shape)).any():
+        mean, sd, width = (entries(wide, each) for each in (mean, sd, width))
+        found[wide] = voigt_profile(mean, sd, width) * math.pi / width
+    return found
 
 
 def _from(w: Array, u: Array) -> tuple[Array, Array]:

@@ -9,11 +9,21 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr
 
+from oed.model.normal_curve import density_and_area
 from oed.model.prediction import InvalidPrediction, code_of, finite, positive
 from oed.model.responses import Response
-from oed.model.scipy_predictions import frozen_distribution, is_distribution
-from oed.model.timed_prediction import Pick, TimedPrediction
-from oed.numerics import LOG_ZERO, Array
+from oed.model.scipy_distributions import Unfrozen, is_discrete
+from oed.model.scipy_predictions import is_distribution, predicting_distribution
+from oed.model.timed_prediction import INSTANT, Pick, TimedPrediction, amended
+from oed.numerics import LOG_ZERO, Array, chunks
+
+# Finishing times are smoothest in the reciprocal of the time plus this many seconds.
+KNEE = 0.2
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(20)
+# Those few nodes do where the options' areas sum to the closed form within these errors.
+RELATIVE_ERROR, ABSOLUTE_ERROR = 1e-7, 1e-12
+# In SDs. An accumulator with a lower drift so seldom rises that it needs double precision.
+LOWEST_SINGLE_DRIFT = -4
 
 
 class Race(TimedPrediction):
@@ -28,12 +38,10 @@ class Race(TimedPrediction):
         self._racers = {outcome: self._racer(given) for outcome, given in times.items()}
 
     def _racer(self, given: Any) -> Any:
-        distribution = frozen_distribution(given) if is_distribution(given) else None
-        if not hasattr(getattr(distribution, "dist", distribution), "logpdf"):
+        distribution = predicting_distribution(given) if is_distribution(given) else None
+        if distribution is None or is_discrete(distribution):
             raise InvalidPrediction("must give oed.Race a continuous SciPy distribution for each")
-        if hasattr(distribution, "dist"):
-            return _Finishing(distribution.dist, distribution.args, distribution.kwds)  # type: ignore[union-attr]
-        return _Finishing(distribution, (), {})
+        return _Finishing.of(distribution)
 
     def narrowed(self, pick: Pick) -> Self | None:
         own = copy.copy(self)
@@ -46,11 +54,34 @@ class Race(TimedPrediction):
         return self.non_decision + reduce(np.minimum, (r.earliest for r in self._racers.values()))
 
     def log_density(self, choice: Response, options: Array, times: Array) -> Array:
-        total, raced, times = np.zeros(()), np.zeros((), dtype=bool), times.astype(float)
-        for outcome, racer in self._racers.items():
-            wins = options == code_of(outcome, choice)
-            total, raced = total + np.where(wins, *racer.logs(times)), raced | wins
-        return np.where(raced, total, -np.inf)
+        wins = [options == code_of(outcome, choice) for outcome in self._racers]
+        logs = [racer.logs(times) for racer in self._racers.values()]
+        shape = np.broadcast_shapes(np.shape(options), *(np.shape(each[0]) for each in logs))
+        total = np.full(shape, np.where(reduce(np.logical_or, wins), 0, -np.inf), times.dtype)
+        for won, (finishing, running) in zip(wins, logs, strict=True):
+            np.add(total, finishing.astype(total.dtype, copy=False), out=total, where=won)
+            np.add(total, running.astype(total.dtype, copy=False), out=total, where=~won)
+        return total
+
+    def ended(self, choice: Response, options: Array, times: Array) -> Array:
+        """By one Gauss-Legendre rule. The general one, five times slower, mends its misses."""
+        total = -np.expm1(self.log_survival(choice, times))
+        axes = np.ndim(total)
+        every = np.arange(len(choice.outcomes)).reshape(-1, *[1] * axes)
+        onset = reduce(np.minimum, (racer.onset for racer in self._racers.values()), times)
+        first, last, areas = 1 / (onset + KNEE), 1 / (times + KNEE), np.zeros(())
+        for some in chunks(len(_NODES), len(every) * total.size):
+            rates = first + (last - first) * (_NODES[some].reshape(-1, 1, *[1] * axes) + 1) / 2
+            logs = self.log_density(choice, every, np.maximum(1 / rates - KNEE, INSTANT))
+            areas = areas + np.tensordot(_WEIGHTS[some] / 2, np.exp(logs) / rates**2, 1)
+        areas = areas * (first - last)
+        close = np.abs(areas.sum(0) - total) <= RELATIVE_ERROR * total + ABSOLUTE_ERROR
+
+        def slowly(own: Race, *given: Array) -> Array:
+            return TimedPrediction.ended(own, choice, *given)
+
+        found = np.asarray(sum(area * (options == at) for at, area in enumerate(areas)))
+        return amended(self, found, ~close, slowly, options, times)
 
     def log_survival(self, choice: Response, times: Array) -> Array:
         return sum((racer.logs(times)[1] for racer in self._racers.values()), np.zeros(()))
@@ -87,43 +118,55 @@ class LBA(Race):
                 "returned oed.LBA with a start above its threshold: give the gap between them a "
                 "positive prior, and add it to the start"
             )
-        start = np.maximum(start, 1e-6 * threshold)  # The formulas divide by it.
-        return _Ballistic(
-            finite(given[0], "a drift"), threshold, start, positive(given[3], "a drift_sd")
-        )
+        drift, sd = finite(given[0], "a drift"), positive(given[3], "a drift_sd")
+        return _Ballistic.of(drift / sd, threshold / sd, start / sd)
 
 
 class _Finishing(NamedTuple):
-    """A SciPy family and its parameters or, without any, a whole distribution."""
+    """A SciPy distribution, cut off at 0."""
 
-    family: Any
-    args: tuple[Any, ...]
-    named: Mapping[str, Any]
+    distribution: Any
+    # The log of its probability above 0.
+    kept: Any
+
+    @classmethod
+    def of(cls, distribution: Any) -> "_Finishing":
+        if np.all(distribution.support()[0] >= 0):
+            return cls(distribution, 0)
+        return cls(distribution, np.maximum(distribution.logsf(0), LOG_ZERO))
 
     def narrowed(self, pick: Pick) -> "_Finishing | None":
-        if not callable(self.family):
+        if not isinstance(self.distribution, Unfrozen):
             return None
-        named = {name: pick(value) for name, value in self.named.items()}
-        return _Finishing(self.family, tuple(map(pick, self.args)), named)
+        return _Finishing(self.distribution.narrowed(pick), pick(self.kept))
 
     @property
     def earliest(self) -> Array:
-        return np.maximum(self.family.support(*self.args, **self.named)[0], 0)
+        return np.maximum(self.distribution.support()[0], 0)
+
+    @property
+    def onset(self) -> Array:
+        return self.earliest
 
     def logs(self, times: Array) -> tuple[Array, Array]:
         """Of the density and of not having finished."""
-        family, args, named = self
-        kept = np.maximum(family.logsf(0, *args, **named), LOG_ZERO)
-        return family.logpdf(times, *args, **named) - kept, family.logsf(
-            times, *args, **named
-        ) - kept
+        own, kept = self
+        return own.logpdf(times) - kept, own.logsf(times) - kept
 
 
 class _Ballistic(NamedTuple):
+    """In units of the drift's SD."""
+
     drift: Array
     threshold: Array
     start: Array
-    sd: Array
+    # The probabilities of a rate above 0 and below it.
+    rises: Array
+    falls: Array
+
+    @classmethod
+    def of(cls, drift: Array, threshold: Array, start: Array) -> "_Ballistic":
+        return cls(drift, threshold, start, ndtr(drift).clip(1e-300), ndtr(-drift))
 
     def narrowed(self, pick: Pick) -> "_Ballistic":
         return _Ballistic(*map(pick, self))
@@ -132,20 +175,28 @@ class _Ballistic(NamedTuple):
     def earliest(self) -> float:
         return 0
 
+    @property
+    def onset(self) -> Array:
+        """It finishes sooner than this about once in 10⁹ trials."""
+        return (self.threshold - self.start) / (np.maximum(self.drift, 0) + 6)
+
     def logs(self, times: Array) -> tuple[Array, Array]:
-        drift, threshold, start, sd = self
-        # The rates that finish just then from the highest start and the lowest, as normal scores.
-        slow, fast = ((gap / times - drift) / sd for gap in (threshold - start, threshold))
-        # Mirrored into the tail that they lie in, where areas do not cancel.
-        side = np.where(slow > 0, -1.0, 1.0)
-        tails = [ndtr(side * score) for score in (slow, fast)]
-        heights = [np.exp((score * score).clip(0, 1400) / -2) / _ROOT for score in (slow, fast)]
-        rises, scale = ndtr(drift / sd).clip(1e-300), times * sd / start
-        density = (drift * side * (tails[1] - tails[0]) + sd * (heights[0] - heights[1])) / start
-        # The mean over starts of the mirrored tail: of having finished, or of its opposite.
-        tail = scale * (fast * tails[1] - slow * tails[0] + side * (heights[1] - heights[0]))
-        left = np.where(slow > 0, rises - tail, tail - ndtr(-drift / sd))
-        return np.log((density / rises).clip(1e-300)), np.log((left / rises).clip(1e-300, 1))
-
-
-_ROOT = math.sqrt(math.tau)
+        single = times.dtype == np.float32 and self.drift.min() > LOWEST_SINGLE_DRIFT
+        precision, narrowest, floor = (np.float32, 0.01, 1e-30) if single else (float, 1e-5, 1e-300)
+        drift, threshold, start, rises, falls, times = (
+            np.asarray(each, precision) for each in (*self, times)
+        )
+        # The rates that finish just then, over all starts, as normal scores. The formulas divide
+        # by their range, so a very narrow one is widened about its middle.
+        middle = (threshold - start / 2) / times - drift
+        half = np.maximum(start / times, narrowest) / 2
+        # Mirrored below 0, where areas do not cancel.
+        side = np.copysign(1, -middle)
+        low, high = middle * side - half, middle * side + half
+        (height_low, below_low), (height_high, below_high) = map(density_and_area, (low, high))
+        rise, width = height_high - height_low, np.maximum(high - low, narrowest / 2)
+        density = ((below_high - below_low) * drift - side * rise) / (width * times * rises)
+        # The mean over starts of the mirrored tail: of not having finished, or of its opposite.
+        tail = (high * below_high - low * below_low + rise) / width
+        left = (side * tail + ((side < 0) * rises - (side > 0) * falls)) / rises
+        return np.log(density.clip(floor, math.inf)), np.log(left.clip(floor, 1))

@@ -9,7 +9,7 @@ from oed.model.designs import is_number
 from oed.model.distributions import scale_cuts
 from oed.model.prediction import TOLERANCE, InvalidPrediction, Prediction
 from oed.model.responses import Response
-from oed.model.scipy_distributions import frozen, listed_values
+from oed.model.scipy_distributions import Unfrozen, frozen, is_discrete, listed_values
 from oed.numerics import Array
 
 # On a circle, so many turns either side of the median are summed. The rest is spread evenly.
@@ -25,20 +25,20 @@ def as_prediction(given: Any) -> Prediction:
         raise InvalidPrediction(
             f"returned {type(given).__name__}, not a prediction such as oed.Binary(outcome, p)"
         )
-    distribution = frozen_distribution(given)
-    return (Discrete if hasattr(distribution, "pmf") else Continuous)(distribution)
+    distribution = predicting_distribution(given)
+    return (Discrete if is_discrete(distribution) else Continuous)(distribution)
 
 
 def is_distribution(given: Any) -> bool:
     return hasattr(given, "ppf") or hasattr(given, "icdf")
 
 
-def frozen_distribution(given: Any) -> Any:
+def predicting_distribution(given: Any) -> Any:
     if callable(distribution := frozen(given)):
         raise InvalidPrediction(
             "returned a family of SciPy's: call it with its parameters, as in stats.norm(mean, sd)"
         )
-    return distribution
+    return Unfrozen.of(distribution) if hasattr(distribution, "kwds") else distribution
 
 
 class _Distribution(Prediction):

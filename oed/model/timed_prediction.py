@@ -1,6 +1,7 @@
 """What predictions of a choice and its time share: the non-decision time, lapses and the limit."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -98,15 +99,20 @@ class TimedPrediction(Prediction):
             chances = enumerate(self.probabilities(response))
             return np.log(sum(p * (codes == code) for code, p in chances))
         if codes.min() == response.timed_out:
-            return _log_time_out(self, response, codes)
+            return _log_time_out(response, self, codes)
         logs = self._attentive_log_density(response, *response.split(codes))
         if np.any(self.lapse):
             logs = np.log(self._with_lapses(response, logs, -700))
         else:
             too_soon = response.split(codes)[1] <= self.non_decision
             logs = np.where(too_soon, -np.inf, logs + np.log1p(-self.miss))
-        logs = self._amended(logs, codes == response.timed_out, codes, response, _log_time_out)
-        return self._amended(logs, codes < 0, codes, response, _log_untimed)
+        # These rare answers take far longer than a density.
+        for rare, exact in (
+            (codes == response.timed_out, _log_time_out),
+            (codes < 0, _log_untimed),
+        ):
+            logs = amended(self, logs, rare, partial(exact, response), codes)
+        return logs
 
     def prob(self, response: Response, codes: Array) -> Array:
         if not isinstance(response, Timed) or codes.min() < 0 or codes.max() == response.timed_out:
@@ -123,19 +129,6 @@ class TimedPrediction(Prediction):
         density = np.maximum(logs, floor)
         np.exp(density, out=density)
         return self._lapsed(density, 1 / (response.timed_out * response.limit))
-
-    def _amended(
-        self, logs: Array, rare: Array, codes: Array, response: Timed, exact: Callable[..., Array]
-    ) -> Array:
-        """Rare answers take far longer than a density, so only their own entries are computed."""
-        if not rare.any():
-            return logs
-        rare = np.broadcast_to(rare, logs.shape)
-        own = None if rare.all() else self.narrowed(lambda a: np.broadcast_to(a, rare.shape)[rare])
-        if own is None:
-            return np.where(rare, exact(self, response, codes), logs)
-        logs[rare] = exact(own, response, np.broadcast_to(codes, rare.shape)[rare])
-        return logs
 
     def cdf(self, response: Response, codes: Array) -> Array:
         """For a timed response: the probability of the same option, at this time or sooner."""
@@ -169,6 +162,24 @@ class TimedPrediction(Prediction):
         return np.where(levels < in_time, codes, count)
 
 
+def amended(
+    prediction: TimedPrediction, found: Array, rare: Array, exact: Callable[..., Array], *given: Any
+) -> Array:
+    """With `exact(prediction, *given)` in the rare entries. If it can, it computes only those."""
+    if not rare.any():
+        return found
+    rare = np.broadcast_to(rare, found.shape)
+    own = None if rare.all() else prediction.narrowed(partial(entries, rare))
+    if own is None:
+        return np.where(rare, exact(prediction, *given), found)
+    found[rare] = exact(own, *(entries(rare, each) for each in given))
+    return found
+
+
+def entries(wanted: Array, values: Any) -> Array:
+    return np.broadcast_to(values, wanted.shape)[wanted]
+
+
 def _options_and_times(response: Timed, codes: Array) -> tuple[Array, Array]:
     """Codes [option, time, ...] become a column and a row, so options share each time's work."""
     options, seconds = response.split(codes)
@@ -179,13 +190,13 @@ def _options_and_times(response: Timed, codes: Array) -> tuple[Array, Array]:
     return options, seconds
 
 
-def _log_time_out(prediction: TimedPrediction, response: Timed, codes: Array) -> Array:
+def _log_time_out(response: Timed, prediction: TimedPrediction, codes: Array) -> Array:
     times = prediction._decision_time(np.full((1,) * codes.ndim, response.limit))
     logs = prediction.log_survival(response.choice, times) + np.log1p(-prediction.lapse)
     return np.logaddexp(np.log(prediction.miss), np.log1p(-prediction.miss) + logs)
 
 
-def _log_untimed(prediction: TimedPrediction, response: Timed, codes: Array) -> Array:
+def _log_untimed(response: Timed, prediction: TimedPrediction, codes: Array) -> Array:
     """The page shows a trial with a spoiled clock until there is a choice in time."""
     options, blank = response.split(codes)[0], np.full((1,) * codes.ndim, LAST_MOMENT)
     chances = [prediction.cdf(response, at + blank) for at in range(response.timed_out)]

@@ -105,6 +105,16 @@ def test_a_very_rare_time_out_keeps_its_size(drift, boundary):
     assert log_prob(found, 2) == pytest.approx(np.log(tail), abs=0.05)
 
 
+@pytest.mark.parametrize("sd", [0.01, 0.5, 3])
+@pytest.mark.parametrize("boundary", [0.8, 1.4, 2.2, 5])
+def test_a_time_out_with_variable_drift_is_the_average_over_drifts(boundary, sd):
+    scores, limit = np.linspace(-9, 9, 601), np.array(3.0)
+    each = oed.Diffusion("up", 0.8 + sd * scores, boundary, bias=0.3).log_survival(CHOICE, limit)
+    plain = integrate.trapezoid(stats.norm.pdf(scores) * np.exp(each), scores)
+    varied = oed.Diffusion("up", 0.8, boundary, bias=0.3, drift_sd=sd)
+    assert varied.log_survival(CHOICE, limit) == pytest.approx(np.log(plain), abs=1e-9)
+
+
 def test_without_its_time_a_diffusion_gives_the_closed_form():
     found = predicted(lambda: oed.Diffusion("up", 0.7, 1.6, 0.3, 0.3), CHOICE)
     up = np.expm1(-2 * 0.7 * 1.6 * 0.3) / np.expm1(-2 * 0.7 * 1.6)
