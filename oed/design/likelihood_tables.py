@@ -4,7 +4,6 @@ Every kind of response is brought into this one finite form. Outcomes are listed
 few, are quadrature nodes where the response is one number, and are otherwise a weighted sample.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from oed.design.draws import PosteriorDraws
 from oed.design.information import LikelihoodTable
 from oed.design.quadrature import binned, quadrature
 from oed.design.sampled_outcomes import SampledOutcomes, proposal_of, reweighted
+from oed.design.several_responses import after_a_time, listed
 from oed.design.weighting import Weighting
 from oed.model.declaration import Declaration
 from oed.model.designs import Designs
@@ -173,28 +173,18 @@ class Tabulator:
         # Sampled people must lie closer together than the nodes do.
         people = [part.draws.shape[1] for part in self.draws.parts if part.inner_sampled]
         most = max(FEWEST_NODES, min([self._bounded(4 * MOST_ENTRIES // self.draws.size), *people]))
-        masses = None
         one_number = len(response.items) == 1 and response.has_mean
         if people and one_number and (found := binned(response, predictions, self.draws.parts)):
             shares = self.draws.parts[0].share is not None
             return LikelihoodTable(np.sum(found, axis=0) if shares else np.concatenate(found, -1))
+        nodes = most * (1 + bool(response.limit))
         if len(response.items) == 1:
-            masses = quadrature(
-                response, predictions, self.spacing, most * (1 + bool(response.limit))
-            )
-        elif 0 < (count := _combinations(response)) <= max(most, self.whole):
-            codes = np.indices([len(part.outcomes) for part in response.parts], dtype=float)
-            codes = codes.reshape(-1, count).T[:, None]
-            logs = (
-                each.log_prob(codes[..., *[None] * (len(each.shape) - 2)]) for each in predictions
-            )
-            masses = [np.exp(each.sum(2)).swapaxes(0, 1) for each in logs]
+            masses = quadrature(response, predictions, self.spacing, nodes)
+        elif response.limit:
+            masses = after_a_time(response, predictions, self.spacing, nodes)
+        else:
+            masses = listed(response, predictions, max(most, self.whole))
         return None if masses is None else LikelihoodTable(self.draws.gather(masses))
-
-
-def _combinations(response: Response) -> int:
-    """Of the answers to several responses; 0 if any is continuous."""
-    return math.prod(len(part.outcomes) for part in response.parts)
 
 
 def _products(table: Array) -> Array:
