@@ -83,7 +83,8 @@ class Tabulator:
         draws = self.draws
         for response, positions in self.study.by_response(designs):
             count, items = len(response.outcomes), len(response.items)
-            cost = draws.size * (count or 32) * items
+            # Quadrature has about 32 nodes, in single precision.
+            cost = draws.size * (count or (16 if items == 1 else 32)) * items
             if count and items > 1:
                 cost += len(draws) * (count**items if count**items <= self.whole else self.outcomes)
             for part in chunks(len(positions), cost):
