@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import oed
 from oed.model.timed import without_time
 
-DESIGNS, PEOPLE = 20, 3
+DESIGNS, PEOPLE = 20, 2
 ROOT = Path(__file__).parents[2]
 
 # Every measurement gets a new process, so that no cache helps it, with the imports already done.

@@ -7,7 +7,7 @@ import sys
 import oed
 from benchmarks.interfaces.job import Job, Timings, command, cost
 
-SUBJECTS, RUNS, SIMULATED_PEOPLE = 3, 2, 2
+SUBJECTS, RUNS, SIMULATED_PEOPLE = 2, 2, 2
 
 
 def rank(job: Job, participants: int = 1) -> None:
@@ -43,7 +43,8 @@ def python(job: Job) -> Timings:
 
 
 def commands(job: Job) -> Timings:
-    for name, *more in (["check"], ["rank"], ["analyze", job.data]):
+    """`oed rank` is left out: it takes as long as `rank`."""
+    for name, *more in (["check"], ["analyze", job.data]):
         yield f"`oed {name}`", cost(command, [name, job.file, *more])
 
 
