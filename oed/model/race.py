@@ -22,8 +22,8 @@ KNEE = 0.2
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(20)
 # Those few nodes do where the options' areas sum to the closed form within these errors.
 RELATIVE_ERROR, ABSOLUTE_ERROR = 1e-7, 1e-12
-# In SDs. An accumulator with a lower drift so seldom rises that it needs double precision.
-LOWEST_SINGLE_DRIFT = -4
+# A racer that keeps less than this share when it is cut off at 0 needs double precision.
+LEAST_KEPT = 3e-5
 
 
 class Race(TimedPrediction):
@@ -151,6 +151,7 @@ class _Finishing(NamedTuple):
     def logs(self, times: Array) -> tuple[Array, Array]:
         """Of the density and of not having finished."""
         own, kept = self
+        times = times if np.min(kept) > math.log(LEAST_KEPT) else times.astype(float)
         return own.logpdf(times) - kept, own.logsf(times) - kept
 
 
@@ -181,7 +182,7 @@ class _Ballistic(NamedTuple):
         return (self.threshold - self.start) / (np.maximum(self.drift, 0) + 6)
 
     def logs(self, times: Array) -> tuple[Array, Array]:
-        single = times.dtype == np.float32 and self.drift.min() > LOWEST_SINGLE_DRIFT
+        single = times.dtype == np.float32 and self.rises.min() > LEAST_KEPT
         precision, narrowest, floor = (np.float32, 0.01, 1e-30) if single else (float, 1e-5, 1e-300)
         drift, threshold, start, rises, falls, times = (
             np.asarray(each, precision) for each in (*self, times)

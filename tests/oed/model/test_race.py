@@ -74,6 +74,12 @@ def test_no_accumulator_finishes_in_an_instant():
         assert race.log_survival(CHOICE, instant) == pytest.approx(0, abs=1e-6)
 
 
+def test_a_racer_that_lies_almost_wholly_below_zero_keeps_its_shape_in_single_precision():
+    race, times = oed.Race({"a": stats.norm(-2, 0.1)}), np.float32([0.001, 0.01, 0.5])
+    plain = stats.truncnorm(20, np.inf, -2, 0.1).logsf(times.astype(float))
+    assert race.log_survival(CHOICE, times) == pytest.approx(plain)
+
+
 RACES = {
     "usual": lambda x: oed.LBA({"a": 1 + x, "b": 1}, 1.2, 0.5),
     "from the threshold": lambda x: oed.LBA({"a": x, "b": -2}, 1, 1),
