@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from oed.model.prediction import InvalidPrediction, code_of, finite, positive
 from oed.model.responses import Response
 from oed.model.scipy_distributions import Unfrozen, is_discrete
 from oed.model.scipy_predictions import is_distribution, predicting_distribution
-from oed.model.timed_prediction import INSTANT, Pick, TimedPrediction, amended
+from oed.model.timed_prediction import INSTANT, Pick, TimedPrediction, amended, stretched
 from oed.numerics import LOG_ZERO, Array, chunks
 
 # Finishing times are smoothest in the reciprocal of the time plus this many seconds.
@@ -22,6 +22,8 @@ KNEE = 0.2
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(20)
 # Those few nodes do where the options' areas sum to the closed form within these errors.
 RELATIVE_ERROR, ABSOLUTE_ERROR = 1e-7, 1e-12
+# Past this error, quadrature has missed a peak or a jump, and so many short steps do better.
+ROUGH_ERROR, HAZARD_STEPS = 1e-3, 256
 # A racer that keeps less than this share when it is cut off at 0 needs double precision.
 LEAST_KEPT = 3e-5
 
@@ -64,27 +66,57 @@ class Race(TimedPrediction):
         return total
 
     def ended(self, choice: Response, options: Array, times: Array) -> Array:
-        """By one Gauss-Legendre rule. The general one, five times slower, mends its misses."""
+        """All options' areas must sum to a closed form. Where they don't, a slower rule is used."""
         total = -np.expm1(self.log_survival(choice, times))
-        axes = np.ndim(total)
-        every = np.arange(len(choice.outcomes)).reshape(-1, *[1] * axes)
+        times = np.reshape(times, (1,) * (total.ndim - np.ndim(times)) + np.shape(times))
+        areas = self._by_one_rule(choice, times, total.size)
+        for rule, error in (
+            (_by_panels, RELATIVE_ERROR * total + ABSOLUTE_ERROR),
+            (_by_hazards, ROUGH_ERROR),
+        ):
+            missed = np.abs(areas.sum(0) - total) > error
+            areas = amended(self, areas, missed, partial(rule, choice), times)
+        return np.asarray(sum(area * (options == at) for at, area in enumerate(areas)))
+
+    def _by_one_rule(self, choice: Response, times: Array, size: int) -> Array:
+        """[option, ...], by Gauss-Legendre's rule from when the first racer may finish."""
+        every = _every_option(choice, times)
         onset = reduce(np.minimum, (racer.onset for racer in self._racers.values()), times)
         first, last, areas = 1 / (onset + KNEE), 1 / (times + KNEE), np.zeros(())
-        for some in chunks(len(_NODES), len(every) * total.size):
-            rates = first + (last - first) * (_NODES[some].reshape(-1, 1, *[1] * axes) + 1) / 2
+        for some in chunks(len(_NODES), len(every) * size):
+            rates = first + (last - first) * (_NODES[some].reshape(-1, *[1] * every.ndim) + 1) / 2
             logs = self.log_density(choice, every, np.maximum(1 / rates - KNEE, INSTANT))
             areas = areas + np.tensordot(_WEIGHTS[some] / 2, np.exp(logs) / rates**2, 1)
-        areas = areas * (first - last)
-        close = np.abs(areas.sum(0) - total) <= RELATIVE_ERROR * total + ABSOLUTE_ERROR
-
-        def slowly(own: Race, *given: Array) -> Array:
-            return TimedPrediction.ended(own, choice, *given)
-
-        found = np.asarray(sum(area * (options == at) for at, area in enumerate(areas)))
-        return amended(self, found, ~close, slowly, options, times)
+        return areas * (first - last)
 
     def log_survival(self, choice: Response, times: Array) -> Array:
         return sum((racer.logs(times)[1] for racer in self._racers.values()), np.zeros(()))
+
+
+def _every_option(choice: Response, times: Array) -> Array:
+    return np.arange(len(choice.outcomes)).reshape(-1, *[1] * times.ndim)
+
+
+def _by_panels(choice: Response, race: Race, times: Array) -> Array:
+    return TimedPrediction.ended(race, choice, _every_option(choice, times), times)
+
+
+def _by_hazards(choice: Response, race: Race, times: Array) -> Array:
+    """For narrow peaks and jumps: what ends in a short step is shared in proportion to hazards."""
+    areas = np.zeros((len(choice.outcomes), *race.log_survival(choice, times).shape))
+    codes = [code_of(outcome, choice) for outcome in race._racers]
+    for some in chunks(HAZARD_STEPS, areas.size // 8):
+        shares = np.arange(some.start, some.stop + 1) / HAZARD_STEPS
+        edges = stretched(shares.reshape(-1, *[1] * times.ndim), times)[0]
+        each = (racer.logs(edges)[1].clip(-700, 0) for racer in race._racers.values())
+        logs = np.array(np.broadcast_arrays(*each))  # [racer, edge, ...]
+        logs[:, shares == 0] = 0
+        hazards, ending = (
+            -np.diff(logs, axis=1).clip(-np.inf, 0),
+            -np.diff(np.exp(logs.sum(0)), axis=0),
+        )
+        areas[codes] += (ending * hazards / (hazards.sum(0) + 1e-300)).sum(1)
+    return areas
 
 
 class LBA(Race):

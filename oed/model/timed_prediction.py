@@ -50,7 +50,7 @@ class TimedPrediction(Prediction):
         dimensions = max(np.ndim(options), np.ndim(times))
 
         def density(at: Array) -> Array:
-            moments, stretch = _stretched(at / AREA_PANELS, times)
+            moments, stretch = stretched(at / AREA_PANELS, times)
             return np.exp(self.log_density(choice, options, moments)) * stretch
 
         # One panel at a time, so that memory stays near that of the arguments.
@@ -111,7 +111,10 @@ class TimedPrediction(Prediction):
             (codes == response.timed_out, _log_time_out),
             (codes < 0, _log_untimed),
         ):
-            logs = amended(self, logs, rare, partial(exact, response), codes)
+            if rare.any():
+                logs = amended(
+                    self, logs, np.broadcast_to(rare, logs.shape), partial(exact, response), codes
+                )
         return logs
 
     def prob(self, response: Response, codes: Array) -> Array:
@@ -149,7 +152,7 @@ class TimedPrediction(Prediction):
 
         def located(at: Array) -> tuple[Array, Array, Array]:
             options, place = np.divmod(at, SAMPLE_PANELS)
-            return options, *_stretched(place / SAMPLE_PANELS, longest)
+            return options, *stretched(place / SAMPLE_PANELS, longest)
 
         def density(at: Array) -> Array:
             options, times, stretch = located(at)
@@ -165,14 +168,16 @@ class TimedPrediction(Prediction):
 def amended(
     prediction: TimedPrediction, found: Array, rare: Array, exact: Callable[..., Array], *given: Any
 ) -> Array:
-    """With `exact(prediction, *given)` in the rare entries. If it can, it computes only those."""
+    """With `exact(prediction, *given)` in the rare entries. If it can, it computes only those.
+
+    `found` has the shape of `rare`, and may have further axes in front.
+    """
     if not rare.any():
         return found
-    rare = np.broadcast_to(rare, found.shape)
     own = None if rare.all() else prediction.narrowed(partial(entries, rare))
     if own is None:
         return np.where(rare, exact(prediction, *given), found)
-    found[rare] = exact(own, *(entries(rare, each) for each in given))
+    found[..., rare] = exact(own, *(entries(rare, each) for each in given))
     return found
 
 
@@ -204,7 +209,7 @@ def _log_untimed(response: Timed, prediction: TimedPrediction, codes: Array) -> 
     return np.log(chosen / (sum(chances) + 1e-300))
 
 
-def _stretched(shares: Array, longest: Array) -> tuple[Array, Array]:
+def stretched(shares: Array, longest: Array) -> tuple[Array, Array]:
     """Times from 0 to `longest` that crowd towards 0, and their derivative by the share."""
     span = np.log1p(longest / KNEE)
     grown = KNEE * np.exp(shares * span)

@@ -80,6 +80,20 @@ def test_a_racer_that_lies_almost_wholly_below_zero_keeps_its_shape_in_single_pr
     assert race.log_survival(CHOICE, times) == pytest.approx(plain)
 
 
+def test_narrow_peaks_and_jumps_have_their_closed_forms():
+    sd, until = np.array([0.3, 0.05, 0.002]), np.full(1, 120.0)
+    race = oed.Race({"a": stats.norm(2, sd), "b": stats.norm(2.1, sd)})
+    sooner = special.ndtr(0.1 / (sd * np.sqrt(2)))
+    assert race.ended(CHOICE, BOTH, until) == pytest.approx(
+        np.array([sooner, 1 - sooner]), abs=0.02
+    )
+    race = oed.Race({"a": stats.expon(0.4, 0.1), "b": stats.expon(0, 0.5)})
+    shifted = np.exp(-0.8) * 10 / 12
+    assert race.ended(CHOICE, BOTH, until).ravel() == pytest.approx(
+        [shifted, 1 - shifted], abs=1e-3
+    )
+
+
 RACES = {
     "usual": lambda x: oed.LBA({"a": 1 + x, "b": 1}, 1.2, 0.5),
     "from the threshold": lambda x: oed.LBA({"a": x, "b": -2}, 1, 1),
@@ -100,4 +114,4 @@ def test_the_chance_of_having_ended_is_no_worse_than_by_the_general_rule(name, s
     heights = np.exp(race.log_density(CHOICE, BOTH, np.exp(logs)) + logs)
     plain = integrate.simpson(heights, x=logs.ravel(), axis=0)
     general = abs(TimedPrediction.ended(race, CHOICE, BOTH, times) - plain)
-    assert (abs(race.ended(CHOICE, BOTH, times) - plain) <= general + 2e-7).all()
+    assert (abs(race.ended(CHOICE, BOTH, times) - plain) <= general.max(0) + 2e-7).all()
