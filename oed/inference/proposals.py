@@ -28,9 +28,11 @@ from oed.inference.person_draws import (
 )
 from oed.inference.population import Population
 from oed.inference.predictive_prior import newcomers
+from oed.inference.smc import Particles
 from oed.inference.staleness import gone_stale
 from oed.model.declaration import KEPT_KINDS, Declaration
 from oed.model.models import Model
+from oed.model.parameters import Parameters
 from oed.numerics import (
     Array,
     Generator,
@@ -149,7 +151,17 @@ def _guide(belief: Population, index: int, model: Model) -> Mixture | None:
     read = slice(len(parameters.read))
     points[read] = widened(points[read], belief.people)
     mean, covariance = points.mean(1), np.cov(points) + 1e-12 * np.eye(len(points))
+    if parameters.populations:
+        rows = np.array(parameters.population_rows) + len(parameters.read)
+        covariance[rows, rows] += _leeway(parameters, particles)
     guide = Mixture(
         np.array([0.9, 0.1]), np.array([mean] * 2), np.array([covariance, 6 * covariance])
     )
     return guide if parameters.read else guide.blended(Mixture.standard(len(points)), 0.05)
+
+
+def _leeway(parameters: Parameters, particles: Particles) -> Array:
+    """The SD of each population's variance. A site holds far better within its guide than beyond."""
+    root = parameters.populations.normal(particles.z, [parameters.covariates]).root
+    variances, weights = (root**2).sum(1), particles.weights
+    return np.sqrt((variances - (variances @ weights)[:, None]) ** 2 @ weights)

@@ -146,8 +146,10 @@ def _log_ratios(sites: Sequence[Site], integrals: Array, means: Array, covarianc
     for at, row in enumerate(sums):
         np.matmul(features[at].T, factors[:, at], out=terms).clip(-SAFE, SAFE, out=terms)
         np.matmul(weights[at], np.exp(terms, out=terms), out=row)
-    sums += (RESOLVED - sums[:, 1:]).clip(0, 1)
-    return np.log(sums[:, 0] / sums[:, 1] + 1e-30)
+    true, normal = sums.swapaxes(0, 1)
+    # A stray draw with a huge ratio would lure the population to where the draws are fewest.
+    trust = (normal / RESOLVED).clip(0, 1) ** 2
+    return np.log(trust * true / (normal + 1e-30) + (1 - trust) + 1e-30)
 
 
 def _inverse(matrices: Array) -> tuple[Array, Array]:
