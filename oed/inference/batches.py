@@ -121,14 +121,15 @@ def _takes_everyones_values(study: Declaration, model: Model) -> bool:
     """Whether the model predicts the same when each design comes with its own parameters."""
     if not model.stacks or model.memory or model.arrays or not model.parameters.active:
         return not (model.memory or model.arrays or model.parameters.active)
-    designs = study.designs.take(np.linspace(0, len(study.designs) - 1, 4).astype(int))
+    designs = study.designs.take(np.linspace(0, len(study.designs) - 1, 3).astype(int))
     response, positions = study.by_response(designs)[0]
-    designs, owners, priors = designs.take(positions), np.arange(4), model.parameters.active
-    values = values_of(priors, stream(0).standard_normal((len(priors), 4, 3)))
+    # Each is there twice, since equal designs share a call.
+    designs, priors = designs.take(positions.repeat(2)), model.parameters.active
+    values = values_of(priors, stream(0).standard_normal((len(priors), len(designs), 3)))
     with suppress(Exception):  # Its real faults show when it is called in the plain way.
-        local = _Theirs(values, owners[: len(designs)])
+        local = _Theirs(values, np.arange(len(designs)))
         together = model.predictions(response, designs, Draws({}, (3,), local=local)).profile()
-        plain = Draws({name: value.ravel() for name, value in values.items()}, (12,))
+        plain = Draws({name: value.ravel() for name, value in values.items()}, (3 * len(designs),))
         apart = model.predictions(response, designs, plain).profile()
         own = [row[..., 3 * at : 3 * at + 3] for at, row in enumerate(apart)]
         return np.allclose(together, own, 1e-9, 1e-12)

@@ -2,8 +2,8 @@
 
 A move would compute everyone's likelihood at thousands of new points. But each model's few shared
 coordinates change far more slowly than all models' together, so one pool of points for each model,
-with a table of everyone's likelihoods there, serves several moves: a product-form importance sample
-(Kuntz, Crucinio and Johansen 2022). A move is then only sums over that table.
+with a table of everyone's likelihoods there, serves several moves. A move is then only
+sums over that table.
 """
 
 import math

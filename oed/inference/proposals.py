@@ -161,7 +161,7 @@ def _guide(belief: Population, index: int, model: Model) -> Mixture | None:
 
 
 def _leeway(parameters: Parameters, particles: Particles) -> Array:
-    """The SD of each population's variance. A site holds far better within its guide than beyond."""
+    """The SD of each population's variance. A site holds better within its guide than beyond."""
     root = parameters.populations.normal(particles.z, [parameters.covariates]).root
     variances, weights = (root**2).sum(1), particles.weights
     return np.sqrt((variances - (variances @ weights)[:, None]) ** 2 @ weights)

@@ -47,3 +47,43 @@ def test_a_population_is_right_whatever_the_likelihoods_shape(shape, spread):
     *means, evidence = errors(shape, spread, seed=0)
     assert np.abs(means).max() < 0.3
     assert abs(evidence) < 0.5
+
+
+def detected(x, threshold, slope):
+    return 0.01 + 0.98 * special.expit(3 * np.exp(0.9 * slope) * (x - threshold))
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_barely_measured_parameter_of_many_people_has_no_false_peak(seed):
+    """The noise of a few draws for each person once pulled such a spread to its lower bound."""
+    rng, people, nodes = np.random.default_rng(seed), 400, np.linspace(-3, 3, 121)
+    truth = rng.normal([[0.2], [0.3]], [[0.5], [0.2]], (2, people))
+    x, rows, own = np.zeros(people), [], np.ones((people, len(nodes), len(nodes)))
+    for trial in range(10):
+        yes = rng.random(people) < detected(x, *truth)
+        rows += [(i, {"x": x[i]}, "yes" if yes[i] else "no") for i in range(people)]
+        p = detected(x[:, None, None], nodes[:, None], nodes)
+        own *= np.where(yes[:, None, None], p, 1 - p)
+        x = x + np.where(yes, -1, 1) / (1 + trial / 2)
+    priors = dict.fromkeys(["threshold", "slope"], oed.population(stats.norm()))
+    model = oed.model(
+        lambda x, threshold, slope: oed.Binary("yes", detected(x, threshold, slope)),
+        per_person=priors,
+        name="m",
+    )
+    study = oed.Study("s", [model], {"x": [-1, 1]}, oed.Choice(["yes", "no"]))
+    posterior = study.analyze(rows)
+
+    def populations(centres, spreads):
+        centre, spread = (each.ravel() for each in np.meshgrid(centres, spreads))
+        weights = special.softmax(-(((nodes - centre[:, None]) / spread[:, None]) ** 2) / 2, 1)
+        return centre, spread, weights, stats.norm.logpdf(centre, 0, np.sqrt(1 - spread**2))
+
+    *_, first, prior = populations(np.linspace(0.05, 0.35, 11), np.linspace(0.38, 0.62, 11))
+    *values, second, other = populations(np.linspace(-0.1, 0.8, 19), np.arange(0.025, 0.8, 0.05))
+    logs = sum(np.log(first @ each @ second.T) for each in own) + prior[:, None] + other
+    weights = special.softmax(logs).sum(0)
+    for name, value in zip(("slope.median", "slope.spread"), values, strict=True):
+        sd = np.sqrt(weights @ (value - weights @ value) ** 2)
+        assert posterior.mean(name) == pytest.approx(weights @ value, abs=0.5 * sd)
+        assert posterior.sd(name) == pytest.approx(sd, rel=0.25)
