@@ -101,11 +101,11 @@ def snapshot(learner: Learner, records: list[oed.Record]) -> object:
 
 def discounting() -> Tasks:
     study = oed.load("discounting")
-    long, short = data(study.replace(trials=70), 400), data(study, 500)
+    long, short = data(study.replace(trials=70), 400), data(study, 2000)
     learner = Learner(study)
     return {
         "analyze 400 of 70 trials": lambda: study.analyze(long).summary(),
-        "a restart with 500 of 20": partial(snapshot, learner, short),
+        "a restart with 2,000 of 20": partial(snapshot, learner, short),
         "excluding the first": partial(snapshot, learner, short[study.trials :]),
     }
 

@@ -5,6 +5,7 @@ content, so it makes no difference how the records were batched.
 """
 
 import math
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -38,6 +39,8 @@ VARIANTS = 32
 ALL_DRAWN_AGAIN = 4, 16
 # Sites of so many coordinates hold only near their guide. All are renewed, twice for each doubling.
 MANY_COORDINATES = 3
+# Runs of people shorten when they take longer, or a slow model would seem to have hung.
+RUN_SECONDS = 1
 
 
 class TakenIn(NamedTuple):
@@ -68,7 +71,7 @@ class Ibis:
         prior = prior_population(study)
         self._state = _State(prior, Proposer(prior, self.disk), {})
         self._checkpoints = Checkpoints(self._state)
-        self._arrivals = Arrivals()
+        self._arrivals, self._pace = Arrivals(), 1
         self._seen = Counter[History]()
         self._nested = any(model.parameters.nested for model in study.models)
         self._wide = any(
@@ -97,9 +100,11 @@ class Ibis:
         self._arrivals.expect(0, list(self.likelihoods().values()))
         while (done := len(self.taken)) < len(cases):
             # Proposals are renewed only between runs.
-            people = self.population.people
-            length = next((n for n in range(1, BATCH) if self._is_due(people + n)), BATCH)
+            people, began = self.population.people, time.monotonic()
+            length = next((n for n in range(1, self._pace) if self._is_due(people + n)), self._pace)
             self._take_run(cases[done : done + length])
+            quick = time.monotonic() - began < RUN_SECONDS
+            self._pace = min(2 * self._pace, BATCH) if quick else max(self._pace // 2, 1)
             if progress:
                 progress((len(self.taken) - start) / (len(cases) - start))
         self._forget(history for history in undone if not self._seen[history])

@@ -177,3 +177,12 @@ def test_a_start_for_other_models_gives_way_to_the_prior():
         next_trial(edited, earlier, [(X, 0.5)], 0).assignment
         == next_trial(edited, b"", [(X, 0.5)], 0).assignment
     )
+
+
+def test_slow_work_reports_its_progress_after_each_person_and_gives_the_same(monkeypatch):
+    records = records_of(np.random.default_rng(0).normal(size=(50, 2)))
+    quick, shares = Learner(population_study()).update(records), []
+    monkeypatch.setattr("oed.inference.ibis.RUN_SECONDS", 0)
+    slow = Learner(population_study()).update(records, progress=shares.append)
+    assert len(shares) == 50
+    assert slow.posterior.log_evidence == quick.posterior.log_evidence
