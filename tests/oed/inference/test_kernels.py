@@ -42,17 +42,20 @@ def test_a_regression_with_vague_priors(scope, seed):
     assert posterior.log_evidence["m"] == pytest.approx(exact()[0], abs=0.2)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_same_trial_by_trial_keeps_the_odds_of_two_equal_models(seed):
+def test_the_same_trial_by_trial_keeps_the_odds_of_two_equal_models():
     study = regression("per_person", 0)
     twin = oed.model(study.models[0].function, per_person=PRIORS, name="twin")
     study = study.replace(models=[*study.models, twin], model_priors={"m": 9, "twin": 1})
-    person = study.participant(seed)
-    for _, design, response in RECORDS:
-        person.tell(design, response)
-    assert_right(person.posterior)
-    # Over 40 seeds, the log odds have an SD of 0.45.
-    assert special.logit(person.posterior.models["m"]) == pytest.approx(np.log(9), abs=3 * 0.45)
+    people, (_, mean, sd) = [study.participant(seed) for seed in range(6)], exact()
+    for person in people:
+        for _, design, response in RECORDS:
+            person.tell(design, response)
+        assert person.posterior.sd("sd") == pytest.approx(sd, rel=0.2)
+        # Over 40 seeds, the log odds have an SD of 0.26.
+        assert special.logit(person.posterior.models["m"]) == pytest.approx(np.log(9), abs=4 * 0.26)
+    # One run's mean has a Monte Carlo error of 0.1 SD.
+    means = [person.posterior.mean("sd") for person in people]
+    assert np.mean(means) == pytest.approx(mean, abs=0.2 * sd)
 
 
 def test_measuring_the_evidence_again_keeps_the_models_prior_odds():
