@@ -13,7 +13,7 @@ from oed.inference.batches import Batch, in_groups
 from oed.inference.kernels import Density
 from oed.inference.likelihood import History
 from oed.inference.mixture import Mixture
-from oed.inference.smc import TEMPER_BELOW, Particles, tempered_update
+from oed.inference.smc import Particles, tempered_update
 from oed.model.declaration import Declaration
 from oed.model.models import Model
 from oed.model.parameters import grid_of, values_of
@@ -29,14 +29,14 @@ from oed.numerics import (
     systematic_rows,
 )
 
-# Few draws find the posterior, in up to so many rounds, and many then measure it.
-FINDING, ROUNDS, MEASURING = 512, 6, 2048
+# Few draws find the posterior, in up to so many rounds, and many then measure it, up to so often.
+FINDING, ROUNDS, MEASURING, TRIES = 512, 4, 2048, 5
 # A proposal is fitted to so many equally weighted points.
 FITTED = 256
 # People who need many draws each are taken a few at a time: so many draws together.
 MOST_DRAWS = 1 << 16
 # The share of the draws that must count. With fewer, the next and slower way is tried.
-FROM_THE_PRIOR, FROM_A_FIT, WORTH_REFITTING = 0.1, 0.2, 0.02
+FROM_THE_PRIOR, FROM_A_FIT = 0.1, 0.2
 # A site keeps only the first few draws.
 FOR_A_SITE = 0.6
 # With no more answers than this, the prior's own draws are worth a try.
@@ -135,6 +135,8 @@ class _Sampler:
         # Where each person's posterior has been found to lie.
         self._near = np.empty((len(people), priors.means.shape[-1], FITTED))
         self._best: dict[int, Proposed] = {}
+        # The draws and log weights that each person's next proposal follows from.
+        self._seen: list[list[tuple[Array, Array]]] = [[] for _ in people]
 
     def run(self, count: int, few: Array, starts: Sequence[Particles | None]) -> list[Proposed]:
         rows = np.arange(len(few))
@@ -149,44 +151,59 @@ class _Sampler:
         return [self._best[row] for row in range(len(few))]
 
     def _from_scratch(self, rows: Array, count: int, few: Array) -> None:
-        found = self._drawn(rows, max(FINDING, count // 8), near=False)
-        shares = effective_sizes(found.log_weights) / found.z.shape[-1]
+        _, shares = self._tried(rows, max(FINDING, count // 8), near=False)
         enough = FOR_A_SITE if self._model.parameters.populations else FROM_THE_PRIOR
         # Where nothing was possible, more of the prior's draws may yet find something.
         plain = few & (shares > enough) | (shares == 0)
-        self._find(rows[~plain], found.of(~plain))
+        self._find(rows[~plain], shares[~plain])
         shares[plain] = self._measure(rows[plain], count, near=False)
         shares[~plain] = self._measure(rows[~plain], count)
-        poor = np.where(plain, (shares > 0) & (shares < enough / 2), shares < FROM_A_FIT)
-        if len(again := np.flatnonzero(poor & (shares > WORTH_REFITTING))):
-            latest = Proposed.stack([self._best[row] for row in rows[again].tolist()])
-            self._close_in(rows[again], latest.z, latest.log_weights)
-            poor[again] = self._measure(rows[again], count) < FROM_A_FIT
-        for row in rows[poor].tolist():
+        poor = rows[np.where(plain, (shares > 0) & (shares < enough / 2), shares < FROM_A_FIT)]
+        for _ in range(TRIES - 1):
+            self._close_in(poor)
+            poor = poor[self._measure(poor, count) < FROM_A_FIT]
+        for row in poor.tolist():
             self._by_moves(row, count)
 
-    def _find(self, rows: Array, found: Proposed) -> None:
+    def _find(self, rows: Array, shares: Array) -> None:
         """Each round narrows the draws by about the same factor."""
-        rounds = ROUNDS + 2 * np.frexp(self._batch.lengths[self._people] // 128)[1]
+        rounds = ROUNDS + 2 * np.frexp(self._batch.lengths[self._people] // 64)[1]
         while len(rows):
-            powers = _tempering(found.log_weights)
-            self._close_in(rows, found.z, powers[:, None] * found.log_weights)
+            self._close_in(rows)
             rounds -= 1
-            if len(rows := rows[(powers < 1) & (rounds[rows] > 0)]):
-                found = self._drawn(rows, FINDING)
+            if len(rows := rows[(shares < FROM_A_FIT) & (rounds[rows] > 0)]):
+                _, shares = self._tried(rows, FINDING)
 
-    def _close_in(self, rows: Array, z: Array, log_weights: Array) -> None:
-        offsets = np.array([self._rngs[row].random() for row in rows.tolist()])
-        weights = normalised(log_weights.clip(LOG_ZERO))
-        self._near[rows] = picked_rows(z, systematic_rows(weights, FITTED, offsets))
+    def _close_in(self, rows: Array) -> None:
+        seen = [
+            [np.concatenate(parts, -1) for parts in zip(*self._seen[row], strict=True)]
+            for row in rows.tolist()
+        ]
+
+        def fit(some: list[int]) -> Array:
+            z, log_weights = map(np.array, zip(*(seen[at] for at in some), strict=True))
+            offsets = np.array([self._rngs[rows[at]].random() for at in some])
+            weights = normalised(_levelled(z, log_weights))
+            return picked_rows(z, systematic_rows(weights, FITTED, offsets))
+
+        if seen:
+            self._near[rows] = in_groups([len(own) for _, own in seen], fit)
 
     def _measure(self, rows: Array, count: int, near: bool = True) -> Array:
         """Keeps the draws, and gives the share of each person's that is effective."""
         if not len(rows):
             return np.empty(0)
-        found = self._drawn(rows, count, near)
+        found, shares = self._tried(rows, count, near)
         self._best |= zip(rows.tolist(), map(Proposed._make, zip(*found, strict=True)), strict=True)
-        return effective_sizes(found.log_weights) / count
+        return shares
+
+    def _tried(self, rows: Array, count: int, near: bool = True) -> tuple[Proposed, Array]:
+        found = self._drawn(rows, count, near)
+        shares = effective_sizes(found.log_weights) / count
+        for row, share, z, weights in zip(rows.tolist(), shares, *found[:2], strict=True):
+            # A poor round keeps the one before, so that a peak which that had hit is not lost.
+            self._seen[row] = [*self._seen[row][-1:] * int(share < FROM_A_FIT), (z, weights)]
+        return found, shares
 
     def _drawn(self, rows: Array, count: int, near: bool = True) -> Proposed:
         priors, rngs = self._priors[rows], [self._rngs[row] for row in rows.tolist()]
@@ -223,22 +240,21 @@ class _Sampler:
             order = rng.permutation(count)
             return Proposed(*(a[..., order] for a in (z, weights, before, heights - before, own)))
 
-        rough = moved(FINDING)
-        self._close_in(rows, rough.z[None], rough.log_weights[None])
+        self._near[row] = moved(FINDING).particles().resampled(FITTED, rng)
         if self._measure(rows, count)[0] <= FROM_A_FIT / 2:
             self._best[row] = moved(MEASURING)
 
 
-def _tempering(log_weights: Array) -> Array:
-    """For each row, the highest power of the weights that leaves enough of the draws effective."""
-    possible = log_weights > LOG_ZERO
-    powers, floors = np.ones(len(log_weights)), TEMPER_BELOW * possible.sum(1)
-    gaps = log_weights - log_weights.max(1, keepdims=True).clip(LOG_ZERO)
-    rows = np.flatnonzero(floors)
-    # At a power of 0 all that are possible are effective, so this ends.
-    while len(rows := rows[effective_sizes(powers[rows, None] * gaps[rows]) < floors[rows]]):
-        powers[rows] *= 0.6
-    return powers
+def _levelled(z: Array, log_weights: Array) -> Array:
+    """With the highest cut down alike, so that enough count for a fit (Koblents and Míguez 2015).
+
+    Where too few are possible, the nearest of the others make up the number.
+    """
+    count = math.comb(z.shape[1] + 2, 2) + 2
+    if not (possible := log_weights > LOG_ZERO).all():
+        gaps = z - picked_rows(z, log_weights.argmax(1, keepdims=True))
+        log_weights = np.where(possible, log_weights, -1e12 * (1 + (gaps**2).sum(1)))
+    return np.minimum(log_weights, np.partition(log_weights, -count)[:, -count, None])
 
 
 def around(points: Array, prior: Mixture) -> Mixture:
