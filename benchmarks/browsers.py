@@ -7,7 +7,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -160,8 +160,11 @@ def cpu_seconds(pids: Iterable[int], ended: bool = False) -> float:
 
 
 def postgres_seconds(postgres: Postgres) -> float:
-    backends = Path(f"/proc/{postgres.pid}/task/{postgres.pid}/children").read_text().split()
-    return cpu_seconds(map(int, backends)) + cpu_seconds([postgres.pid], ended=True)
+    children = Path(f"/proc/{postgres.pid}/task/{postgres.pid}/children")
+    while True:
+        with suppress(FileNotFoundError, ProcessLookupError):  # A backend has just ended.
+            backends = map(int, children.read_text().split())
+            return cpu_seconds(backends) + cpu_seconds([postgres.pid], ended=True)
 
 
 def versions(other: str | None) -> dict[str, dict[str, str]]:

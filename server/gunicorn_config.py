@@ -21,6 +21,16 @@ graceful_timeout = 20  # Platforms kill after 30 s.
 control_socket_disable = True
 
 
+def pre_fork(arbiter: Any, web: Any) -> None:
+    taken = [each.core for each in arbiter.WORKERS.values()]
+    web.core = process.core_for(arbiter.num_workers, taken)
+
+
+def post_fork(_arbiter: Any, web: Any) -> None:
+    if web.core is not None:
+        os.sched_setaffinity(0, {web.core})
+
+
 def load() -> Any:
     from oed.errors import OedError
     from server.app import create_app

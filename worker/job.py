@@ -15,7 +15,7 @@ from worker.publisher import Publisher
 log = logging.getLogger(__name__)
 
 SLOW_SECONDS = 20  # Past this, and three times the slowest job so far, the experimenter is told.
-RETRY_SECONDS = 5
+RETRY_SECONDS, WEB_REST_SECONDS = 5, 5
 BUSY_CHANGES = 4  # A job that finds this many changes is followed by a rest, so that they batch.
 
 
@@ -41,8 +41,7 @@ class Follower:
     def __init__(self, context: Context, name: str, pilot: bool) -> None:
         self._db, self._limit = context.db, context.settings.oed_job_seconds
         self._study, self._pilot = context.studies[name].study, pilot
-        # In a web process, the job takes turns with requests for Python's lock.
-        self._longest_rest = 1 if context.redis else 5
+        self._in_a_web_process = not context.redis
         self._blank = partial(Publisher, context.db, context.redis, self._study)
         self._publisher = self._blank()
         self.call: Call[None] | None = None
@@ -84,10 +83,15 @@ class Follower:
         else:
             self._publisher = publisher
             busy = row.revision - row.snapshot_revision >= BUSY_CHANGES
-            rest = min(max(work.seconds, 1), self._longest_rest) if busy else 0
+            rest = self._rest_after(work.seconds) if busy else 0
             with self._db.write() as connection:
                 cleared = {"error": None, "error_at": None} if slow else {}
                 jobs.finish(connection, row.id, rest, failing=False, **cleared)
+
+    def _rest_after(self, seconds: float) -> float:
+        if self._in_a_web_process:  # There it takes turns with requests for Python's lock.
+            return min(max(seconds, 1), WEB_REST_SECONDS)
+        return max(1 - seconds, 0)
 
     def _wait(self, work: Call[None], publisher: Publisher, study_id: int) -> bool:
         """Hold the lease until the work ends, or stalls past its limit. True if it was reported."""

@@ -1,8 +1,11 @@
 """How each of our long-running processes is set up."""
 
+import ctypes
 import logging
 import os
+import platform
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 FILES = 10_000
 NICENESS = 5  # A quarter of a core beside one busy program. At 15 it would be a thirtieth.
+_M_ARENA_MAX = -8  # In glibc's malloc.h.
 
 
 def allow_many_connections() -> None:
@@ -30,6 +34,20 @@ def configure() -> None:
     threadpool_limits(1)  # More would take the cores that requests need.
     # A model that loops in Python holds every other thread up for this long, at each turn.
     sys.setswitchinterval(0.001)
+    if platform.libc_ver()[0] == "glibc":
+        # Each job has a new thread, and each thread's arena would keep the most that it ever held.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def core_for(processes: int, taken: Sequence[int | None]) -> int | None:
+    """The core that one more web process should keep to, if there is no core to spare.
+
+    A process's threads take turns with Python's lock. Where one of them must first wait for a core
+    that another program has, they all wait.
+    """
+    if sys.platform != "linux" or processes % len(cores := os.sched_getaffinity(0)):
+        return None
+    return min(sorted(cores), key=taken.count)
 
 
 def give_way() -> None:

@@ -1,6 +1,8 @@
 """The Procfile's processes, with PostgreSQL and Redis."""
 
 import json
+import os
+import signal
 import subprocess
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -46,6 +48,22 @@ def test_a_surge_on_two_web_processes_is_mixed_and_batched(deploy, redis_server)
 
 
 @pytest.mark.long
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux keeps to a core")
+def test_web_processes_that_fill_the_cores_have_one_each_also_after_a_crash(deploy):
+    running, cores = deploy("sequence", workers=0), os.sched_getaffinity(0)
+    running.env["WEB_CONCURRENCY"] = str(len(cores))
+    running.stop()
+    running.restart(workers=0)
+
+    def dealt(without=None):
+        pids = [pid for pid in running.web_children() if pid != without]
+        return sorted(core for pid in pids for core in os.sched_getaffinity(pid)) == sorted(cores)
+
+    assert wait_for(dealt, "a core for each")
+    os.kill(first := running.web_children()[0], signal.SIGKILL)
+    assert wait_for(lambda: dealt(without=first), "the free core for the new process")
+
+
 def test_nothing_is_lost_through_each_kind_of_failure(deploy, postgres, redis_server):
     endure(deploy("sequence"), postgres, redis_server, FAULTS, load={"sequence": (4, 0.05)})
 
