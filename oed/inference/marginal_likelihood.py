@@ -61,7 +61,8 @@ class MarginalLikelihood:
     def exact(self) -> bool:
         """Whether other draws would give the same."""
         if self.site:
-            return self.site.draws is None and not self.model.parameters.dependents
+            fitted = self.site.draws is not None or self.site.bend
+            return not (fitted or self.model.parameters.dependents)
         return self.enough == 1
 
     def explaining(self, count: int) -> int | None:

@@ -12,7 +12,6 @@ from scipy import special, stats
 import oed
 from tests.oed.generated.case import Case, function_of, pick
 
-SAMPLED = 1 << 13
 COVARIATES = {"age": range(20, 61), "group": ["control", "patient"]}
 AGE_SD = np.std(COVARIATES["age"])
 
@@ -26,8 +25,9 @@ def coded(facts, by):
 def scatter(size):
     """Spreads, correlations and their log prior weights. LKJ(2) weights by the determinant."""
     pairs = list(combinations(range(size), 2))
-    points = stats.qmc.Sobol(size + len(pairs), rng=0).random(SAMPLED)
-    correlations = np.tile(np.eye(size), (SAMPLED, 1, 1))
+    # For three parameters, an eighth as many would be off by tenths of an SD.
+    points = stats.qmc.Sobol(size + len(pairs), rng=0).random_base2(16 if size > 2 else 13)
+    correlations = np.tile(np.eye(size), (len(points), 1, 1))
     for column, (i, j) in enumerate(pairs, size):
         correlations[:, i, j] = correlations[:, j, i] = 2 * points[:, column] - 1
     valid = np.linalg.eigvalsh(correlations)[:, 0] > 0

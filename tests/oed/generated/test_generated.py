@@ -27,6 +27,7 @@ def test_a_wrong_engine_would_be_caught():
         pytest.param(21167, id="a faint gain behind a nuisance"),
         pytest.param(21419, id="a skewed start"),
         pytest.param(21783, id="models whose slopes cancel"),
+        pytest.param(21803, id="sites that bend with a shared value"),
     ],
 )
 def test_hard_studies_get_their_known_answers_or_a_mark(number):
