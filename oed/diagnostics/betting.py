@@ -112,18 +112,20 @@ def _ratios(layout: Groupings, found: Sequence[Bets]) -> tuple[Array, Array, Arr
     every, shifts = layout.starts[-1], len(_SHIFTS)
     draws = max(max(each.chance.shape[1], each.happened.shape[1]) for each in found)
     keys = [(each.owners * every + each.groups).T for each in found]
-    levels = np.unique(np.hstack([each.owners for each in found]))[:, None] * every
-    rows = np.unique(np.hstack([*map(np.ravel, keys), np.ravel(levels + np.arange(LEVELS))]))
+    levels = [
+        each.owners[:, None] * every + (each.chance * (LEVELS - 1e-3)).astype(int) for each in found
+    ]
+    used = np.bincount(np.concatenate([*keys, *levels], None)) > 0
+    rows, places = np.flatnonzero(used), used.cumsum() - 1
     logs = np.zeros((len(rows), draws * shifts), np.float32)
-    for (owners, _, chance, happened), own in zip(found, keys, strict=True):
+    for (owners, _, chance, happened), own, level in zip(found, keys, levels, strict=True):
         both = np.ones((2, len(owners), draws, 2), np.float32)
         both[0, ..., 1], both[1, ..., 1] = happened, chance
         wins, stakes = both.reshape(2, -1, 2) @ _ODDS
         np.log(np.divide(wins, stakes, out=wins), out=wins)
-        logs += _sums(rows.searchsorted(own), len(rows)) @ wins.reshape(len(owners), -1)
-        level = (both[1, ..., 1] * (LEVELS - 1e-3)).astype(int)
-        places = (rows.searchsorted(owners * every)[:, None] + level) * draws + np.arange(draws)
-        logs += (_sums(places.reshape(-1, 1), len(rows) * draws) @ wins).reshape(logs.shape)
+        logs += _sums(places[own], len(rows)) @ wins.reshape(len(owners), -1)
+        by_draw = places[level] * draws + np.arange(draws)
+        logs += (_sums(by_draw.reshape(-1, 1), len(rows) * draws) @ wins).reshape(logs.shape)
     return logs.reshape(-1, draws, shifts).T.copy(), *np.divmod(rows, every)
 
 
