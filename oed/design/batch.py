@@ -24,7 +24,7 @@ from oed.design.source import Source
 from oed.inference.latent.population import Latent
 from oed.model.designs import Designs, Key
 from oed.model.transitions import horizon
-from oed.numerics import Array, Generator, stream
+from oed.numerics import Array, Generator, one_thread, stream
 
 # Past this many unanswered trials, an even sample of them stands for all.
 MOST_PENDING = 256
@@ -33,6 +33,7 @@ AGREEMENT = 0.1
 FEW_PENDING, SMALL_GRID = 6, 4096
 
 
+@one_thread()
 def plan(
     ranker: Ranker,
     ranking: Ranking,

@@ -22,7 +22,7 @@ from oed.model.declaration import Declaration
 from oed.model.designs import Designs
 from oed.model.spaces import Searched
 from oed.model.transitions import horizon
-from oed.numerics import Array, stream
+from oed.numerics import Array, one_thread, stream
 from oed.tables.table import Row
 
 # Predictions that one pass over the designs may spend on being exact.
@@ -97,6 +97,7 @@ class Ranker:
             size, allowance = min(max(16, size // 16), 512), 1024
         return Newcomers(self.population, size, allowance, self.seed, repeat, marks)
 
+    @one_thread()
     def once(
         self,
         designs: Designs,
@@ -120,6 +121,7 @@ class Ranker:
 
         return repeated(once)
 
+    @one_thread()
     def worth(self, designs: Designs, people: People) -> tuple[Estimate, Array]:
         """The same for all of the designs together, with so many people for each."""
         return repeated(

@@ -14,6 +14,7 @@ from oed.inference.scopes import prior_population
 from oed.model.declaration import Declaration
 from oed.model.models import Model
 from oed.model.transitions import horizon
+from oed.numerics import one_thread
 from oed.simulation import lockstep, whole
 from oed.simulation.baseline import usual_staircase
 from oed.simulation.people import World
@@ -119,6 +120,7 @@ def _run_all(
     return found
 
 
+@one_thread()
 def _runs(study: Declaration, scenario: Scenario, numbers: Sequence[int]) -> list[Run]:
     if lockstep.suits(study, scenario.truth):
         return lockstep.run(study, scenario, numbers)

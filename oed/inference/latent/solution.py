@@ -19,7 +19,7 @@ class Solution:
     """
 
     def __init__(self, system: Arrowhead, sites: Quadratic, mean: Array, sd: Array) -> None:
-        self.system, self.prior_mean, self.prior_sd = system, mean, sd
+        self.system, self.prior_sd = system, sd
         (people, size), self._sds = system.own, system.split(sd)
         shared, log_volume = self._scaled(sites.blocks, False, False)[0], 0.0
         shared.flat[:: len(shared) + 1] += 1
