@@ -147,17 +147,18 @@ def side_by_side(
     if target.issuperset(["model"] * (len(by_model) > 1)) and all(map(target.issuperset, telling)):
         return draws
     known = [
-        study.unknowns.with_derived(model, rows.known, target) | {"model": index}
-        for index, (model, rows) in enumerate(zip(study.models, by_model, strict=True))
+        study.unknowns.with_derived(model, rows.known, target)
+        for model, rows in zip(study.models, by_model, strict=True)
     ]
-    names = sorted(target.intersection(name for values in known for name in values))
+    names = sorted(target & {"model"}.union(*known))
     sizes = [len(rows.log_weights) for rows in by_model]
     halves = [halves_of(size, not rows.sampled) for size, rows in zip(sizes, by_model, strict=True)]
     shares = [draws.weights[part.rows].sum() for part in draws.parts]
     noise = sum(share**2 / rows.worth for share, rows in zip(shares, by_model, strict=True))
     particles = 1 / noise if noise else math.inf
     cells = target_of(
-        [column_of(name, known, sizes) for name in names],
+        # Models are numbered by integers, which are never taken for a continuous value.
+        [draws.models if name == "model" else column_of(name, known, sizes) for name in names],
         draws.weights,
         np.concatenate(halves),
         max(1, min(particles, effective_size(draws.weights))),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oed.design.information import Scorer
+from oed.design.information import Scorer, added, unpacked
 from oed.design.target import Target
 from oed.numerics import Array, chunks
 
@@ -43,7 +43,9 @@ class GridScorer(Scorer):
         if not (self._bounds and (bounded := self._bounded(belief))):
             return self.gains(belief)
         gains, least, most = bounded
-        (close,) = (allowed & (most >= near * least.max(where=allowed, initial=0))).nonzero()
+        if allowed is not True:
+            least, most = np.where(allowed, least, 0), np.where(allowed, most, -1)
+        (close,) = (most >= near * max(least[least.argmax()], 0)).nonzero()
         if len(close) > len(gains) / 3:
             return self.gains(belief)
         # Rows that lie together are read in place.
@@ -64,7 +66,8 @@ class GridScorer(Scorer):
         """Leaving out the mass m lowers a gain by at most m log(outcomes) plus the entropy of m."""
         held = float(belief[stretch].sum())
         within = Scorer(self._packed[:, :, stretch], self._target)
-        gains = held * within.gains(belief[stretch] / held)
+        gains = within.gains(belief[stretch] / held)
+        gains *= held
         beyond = max(1 - held, 0) + ROUNDING / 10
         slack = beyond * (math.log(self._packed.shape[1] / beyond) + 1) + ROUNDING
         return Bounded(gains, gains, gains + slack)
@@ -99,15 +102,14 @@ class Blocks:
         scores = blocks @ self._basis
         # Rounding must not hide a residual.
         squares = np.vecdot(blocks, blocks) * (1 + 1e-5) - np.vecdot(scores, scores) + 1e-24
-        p = (self._scores @ scores.ravel()).astype(float)
+        gains, p = unpacked((self._scores @ scores.ravel()).astype(float), 1e-30)
         errors = (self._residuals @ np.sqrt(squares)).astype(float)
-        gains, error = p[-1].copy(), errors[-1] + ROUNDING
-        p[-1], errors[-1] = 1 - p[:-1].sum(0), errors[:-1].sum(0)
-        logs = np.log(p.clip(1e-30, 1, out=p))
-        gains -= (p * logs).sum(0)
+        error, logs = errors[-1] + ROUNDING, np.log(p)
+        errors[-1] = added(errors[:-1])
+        gains -= added(p * logs)
         # An entropy lies below its tangent, and by no more than the chi-squared distance.
-        error += (errors[:-1] * np.abs(logs[:-1] - logs[-1])).sum(0)
-        least = gains - error - (errors * errors / p).sum(0)
+        error += added(errors[:-1] * np.abs(logs[:-1] - logs[-1]))
+        least = gains - error - added(errors * errors / p)
         return Bounded(gains.clip(0, math.inf), least, gains + error)
 
 

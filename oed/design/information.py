@@ -12,6 +12,7 @@ from scipy.special import gammaln
 from oed.design.draws import PosteriorDraws
 from oed.design.target import Target
 from oed.numerics import (
+    CHUNK,
     LOG_ZERO,
     Array,
     Generator,
@@ -49,6 +50,9 @@ class LikelihoodTable(NamedTuple):
 
 def best(gains: Array, uses: Array) -> Array:
     """Where the best design is along the last axis: among ties the least used, then the first."""
+    if gains.ndim == 1:
+        (tied,) = (gains >= gains[gains.argmax()] - TIE).nonzero()
+        return tied[uses[tied].argmin()]
     tied = gains >= gains.max(-1, keepdims=True) - TIE
     return np.where(tied, uses, 2**31 - 1).argmin(-1)
 
@@ -90,30 +94,58 @@ class Scorer:
         means = packed.reshape(-1, packed.shape[2]) @ beliefs.T
         # Sums over outcomes are far quicker with those first.
         means = means.reshape(*packed.shape[:2], *beliefs.shape[:-1]).swapaxes(0, 1)
-        means = means.astype(float, order="C")
-        gains = means[-1].copy()
-        means[-1] = 1 - means[:-1].sum(0)
-        gains -= xlogx(means.clip(0, 1, out=means)).sum(0)
+        gains, p = unpacked(means.astype(float, order="C"), 1e-300)
+        gains -= added(p * np.log(p))
         return gains.clip(0, math.inf, out=gains)
+
+
+def unpacked(means: Array, floor: float) -> tuple[Array, Array]:
+    """Minus the mean entropy, and every outcome's probability, from a packed table's means.
+
+    Those are [outcome, ...], and are overwritten.
+    """
+    last = means[-1].copy()
+    np.subtract(1, added(means[:-1]), out=means[-1])
+    return last, means.clip(floor, 1, out=means)
+
+
+def added(rows: Array) -> Array:
+    """The sum over the first axis. For one or two rows, NumPy's own takes longer to start."""
+    return rows[0] if len(rows) == 1 else rows[0] + rows[1] if len(rows) == 2 else rows.sum(0)
 
 
 def actual_gain(log_likelihood: Array, draws: PosteriorDraws) -> tuple[Array, Array]:
     """From log likelihoods [..., draw]: estimates of AIG for the target to settle, and the
     log marginal probability of the data."""
-    log_prior, of_cells = draws.log_priors
-    joint = log_likelihood + log_prior
+    (estimates,), log_marginal = actual_gains(log_likelihood.copy(), [draws])
+    return estimates, log_marginal
+
+
+def actual_gains(
+    log_likelihood: Array, asked: Sequence[PosteriorDraws]
+) -> tuple[list[Array], Array]:
+    """The same for several targets of the same draws. It overwrites the log likelihoods."""
+    log_prior = asked[0].log_priors[0]
+    joint = log_likelihood.astype(float, copy=False)
+    joint += log_prior
     peak = np.maximum(joint.max(-1, keepdims=True), LOG_ZERO / 2)
     joint -= peak
     # The floor changes no digit, and keeps exp out of its slow range.
-    posterior = draws.target.pool(np.exp(joint.clip(-300, 0, out=joint)))
-    total = posterior.sum(-1, keepdims=True)
+    posterior = np.exp(joint.clip(-300, 0, out=joint))
+    pooled = [draws.target.pool(posterior) for draws in asked]
+    total = (pooled[0] @ np.ones(pooled[0].shape[-1]))[..., None]
     possible, total = total > 0.5, np.maximum(total, 1)
-    if draws.target.everything:  # The posterior's logarithm is at hand.
-        estimates = (np.vecdot(posterior, joint) - posterior @ log_prior)[..., None] / total
-        estimates -= np.log(total)
-    else:
-        estimates = draws.target.gains(posterior / total, of_cells)
-    return estimates, np.where(possible, peak + np.log(total), -np.inf)[..., 0]
+    log_total = np.log(total)
+
+    def estimates(draws: PosteriorDraws, cells: Array) -> Array:
+        if not draws.target.everything:
+            return draws.target.gains(cells / total, draws.log_priors[1])
+        # The posterior's logarithm is at hand.
+        return (np.vecdot(cells, joint) - cells @ log_prior)[..., None] / total - log_total
+
+    return list(map(estimates, asked, pooled)), np.where(possible, peak + log_total, -np.inf)[
+        ..., 0
+    ]
 
 
 def one_persons_gain(table: LikelihoodTable, draws: PosteriorDraws) -> Array:
@@ -121,10 +153,12 @@ def one_persons_gain(table: LikelihoodTable, draws: PosteriorDraws) -> Array:
     if table.weights is None and draws.target.everything:
         rows, weights = table.p.reshape(-1, len(draws)), draws.weights
         each = xlogx(rows) @ weights - xlogx(rows @ weights)
-        return np.maximum(each.reshape(table.count, -1).sum(1), 0)
+        # A product is quicker than a sum along a short axis.
+        gains = each.reshape(table.count, -1) @ np.ones(table.p.shape[1])
+        return gains.clip(0, math.inf, out=gains)
     if table.weights is None:
         return Scorer.of(table.p, draws.target).gains(draws.weights)
-    return summed_gain([(table, 1)], draws, uniform=False)
+    return summed_gain([(table, 1)], [draws], uniform=False)[0]
 
 
 # Channels for the same number of candidates, each with how many people answer it.
@@ -136,10 +170,11 @@ def count_vectors(groups: Groups) -> int:
     return math.prod(math.comb(n + table.p.shape[1] - 1, n) for table, n in groups)
 
 
-def summed_gain(groups: Groups, draws: PosteriorDraws, uniform: bool) -> Array:
-    """EIG, as an exact sum over every tally."""
-    gains, (last, people) = np.empty(len(groups[0][0].p)), groups[-1]
-    for part in chunks(len(gains), count_vectors(groups) * len(draws)):
+def summed_gain(groups: Groups, asked: Sequence[PosteriorDraws], uniform: bool) -> Array:
+    """EIG [target, candidate], as an exact sum over every tally."""
+    draws, (last, people) = asked[0], groups[-1]
+    gains = np.empty((len(asked), last.count))
+    for part in chunks(last.count, count_vectors(groups) * len(draws)):
         count, width = part.stop - part.start, len(draws) + 2
         others = np.zeros((count, 1, width))
         for table, n in groups[:-1]:
@@ -149,15 +184,14 @@ def summed_gain(groups: Groups, draws: PosteriorDraws, uniform: bool) -> Array:
         for some in chunks(count_vectors(groups[-1:]), others.size):
             logs = others[:, :, None] + _of_tallies(own, people, some)[:, None]
             logs = logs.reshape(count, -1, width)
-            gain, log_marginal = actual_gain(logs[:, :, :-2], draws)
+            estimates, log_marginal = actual_gains(logs[:, :, :-2].copy(), asked)
             if groups[0][0].weights is None:
                 weights = np.exp(log_marginal + logs[:, :, -1])
             else:
                 weights = uniform or np.exp(logs[:, :, -2:].sum(2))
                 weights = np.where(log_marginal > -np.inf, weights, 0)
-            found.append((gain, weights))
-        gain, weights = (np.concatenate(each, axis=1) for each in zip(*found, strict=True))
-        gains[part] = draws.target.settle(_mean(gain, weights))
+            found.append((estimates, weights))
+        gains[:, part] = settled(asked, found)
     return gains
 
 
@@ -178,10 +212,10 @@ def _of_tallies(logs: Array, people: int, tallies: slice) -> Array:
 
 
 def sampled_gain(
-    groups: Groups, draws: PosteriorDraws, uniform: bool, count: int, rng: Generator
+    groups: Groups, asked: Sequence[PosteriorDraws], uniform: bool, count: int, rng: Generator
 ) -> Array:
-    """EIG, as a mean over simulated studies. Every candidate gets the same random numbers."""
-    everyone = sum(min(people, FEW_PEOPLE) for _, people in groups)
+    """The same as a mean over simulated studies. Every candidate gets the same random numbers."""
+    draws, everyone = asked[0], sum(min(people, FEW_PEOPLE) for _, people in groups)
     count = max(64, min(count, (1 << 21) // everyone, (1 << 25) // len(draws)))
     truths, seed = systematic(draws.weights, count, rng.random()), int(rng.integers(1 << 62))
     levels = [np.sort(rng.random((count, min(people, FEW_PEOPLE)))) for _, people in groups]
@@ -189,8 +223,8 @@ def sampled_gain(
         rng.standard_exponential((count, table.p.shape[1])) if uniform and table.exact else None
         for table, _ in groups
     ]
-    gains = np.empty(len(groups[0][0].p))
-    for candidate in range(len(gains)):
+    gains = np.empty((len(asked), groups[0][0].count))
+    for candidate in range(gains.shape[1]):
         drawn = []
         for (table, people), level, spread in zip(groups, levels, spreads, strict=True):
             p = table.p[candidate]
@@ -207,12 +241,14 @@ def sampled_gain(
                 shares = chances[rows] / (chances[rows].sum(1, keepdims=True) + 1e-300)
                 tallies = stream(seed, len(drawn)).multinomial(people, shares * (1 - 1e-12))
                 drawn.append(partial(_tallied, logs, tallies))
+        cost = len(draws) + min(len(p), level.shape[1] * len(draws))
+        # A product of matrices takes several studies to pay for reading its table.
+        cost = min(cost, max(cost // 4, CHUNK // 32))
         found = [
-            actual_gain(reduce(np.add, [logs_of(part) for logs_of in drawn]), draws)
-            for part in chunks(count, len(draws) + min(len(p), level.shape[1] * len(draws)))
+            actual_gains(reduce(np.add, [logs_of(part) for logs_of in drawn]), asked)
+            for part in chunks(count, cost)
         ]
-        gain, log_marginal = map(np.concatenate, zip(*found, strict=True))
-        gains[candidate] = draws.target.settle(_mean(gain, log_marginal > -np.inf))
+        gains[:, candidate] = settled(asked, [(each, logs > -np.inf) for each, logs in found])
     return gains
 
 
@@ -239,9 +275,17 @@ def _summed(logs: Array, outcomes: Array, part: slice) -> Array:
     return tallies.reshape(studies, -1).astype(float) @ logs
 
 
-def _mean(values: Array, weights: Array) -> Array:
-    weights = weights[..., None]
-    return (values * weights).sum(-2) / np.maximum(weights.sum(-2), 1e-300)
+def settled(
+    asked: Sequence[PosteriorDraws], pieces: Sequence[tuple[Sequence[Array], Array]]
+) -> list[Array]:
+    """Each target's EIG, from pieces of its estimates [..., data, estimate] and their weights."""
+    weights = np.concatenate([own for _, own in pieces], axis=-1, dtype=float)[..., None, :]
+    weights /= np.maximum(weights.sum(-1, keepdims=True), 1e-300)
+    by_target = zip(*(estimates for estimates, _ in pieces), strict=True)
+    return [
+        draws.target.settle((weights @ np.concatenate(estimates, axis=-2))[..., 0, :])
+        for draws, estimates in zip(asked, by_target, strict=True)
+    ]
 
 
 @lru_cache(maxsize=8)

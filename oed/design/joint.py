@@ -120,7 +120,8 @@ def _by_summing(source: Source, designs: Designs, people: int | Array) -> tuple[
             groups = [
                 (LikelihoodTable(p, None, exact), n) for p, n in zip(tables, counts, strict=True)
             ]
-            return nested.together(groups, draws)
+            gains, summed = nested.together(groups, [draws])
+            return gains[0], summed
 
         both = [joint.reshape(-1, len(shared)) for joint in joints]
         targets, responses = [j.sum(1) for j in joints], [j.sum(0) for j in joints]

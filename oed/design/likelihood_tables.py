@@ -83,8 +83,10 @@ class Tabulator:
         draws = self.draws
         for response, positions in self.study.by_response(designs):
             count, items = len(response.outcomes), len(response.items)
-            # Quadrature has about 32 nodes, in single precision.
-            cost = draws.size * (count or (16 if items == 1 else 32)) * items
+            # Many outcomes are only passed along, and may outgrow the cache to save calls of the
+            # model. Quadrature has about 32 nodes, in single precision.
+            width = max(2, count // 4) if count else 16 if items == 1 else 32
+            cost = draws.size * width * items
             if count and items > 1:
                 cost += len(draws) * (count**items if count**items <= self.whole else self.outcomes)
             for part in chunks(len(positions), cost):

@@ -84,8 +84,9 @@ class Nested:
                 )
                 piece = found if simulated else tabulator.table(found)
                 for rows, part, about, missed in self._turned(piece):
-                    at, asked = positions[rows], [about, *filter(None, [self._whole])]
-                    values, low, summed = self._gains(tabulator, part, asked, people)
+                    # Slices are quicker than positions.
+                    at = rows if len(positions) == len(index) else positions[rows]
+                    values, low, summed = self._gains(tabulator, part, self._asked(about), people)
                     gains[row, at], wholes[row, at] = values[0], values[-1]
                     understated[at] |= low | missed
                     exact &= summed
@@ -105,10 +106,12 @@ class Nested:
             (table, int(n)) for table, n in zip(self.tables(designs), counts, strict=True) if n
         ]
         about, missed = self.turned_to([table.p[0] for table, _ in groups])
-        gain, summed = self.together(groups, about)
-        whole = self.together(groups, self._whole)[0] if self._whole else gain
+        gains, summed = self.together(groups, self._asked(about))
         understated = np.array([missed or any(table.understated for table, _ in groups)])
-        return self._judged(gain, whole, understated, summed, quadratic=True)
+        return self._judged(gains[0], gains[-1], understated, summed, quadratic=True)
+
+    def _asked(self, about: PosteriorDraws) -> list[PosteriorDraws]:
+        return [about, self._whole] if self._whole else [about]
 
     def turned_to(self, tables: Sequence[Array] | Array) -> tuple[PosteriorDraws, bool]:
         """The draws with their target's bins fitted to these tables, and if those miss much."""
@@ -153,8 +156,8 @@ class Nested:
                 piece.understated,
                 piece.exact,
             )
-        found = [self.together([(piece, people)], about) for about in asked]
-        return [gain for gain, _ in found], piece.understated, found[0][1]
+        gains, summed = self.together([(piece, people)], asked)
+        return gains, piece.understated, summed
 
     def _judged(
         self, gains: Array, whole: Array, understated: Array, summed: bool, quadratic: bool
@@ -170,9 +173,10 @@ class Nested:
             lasting = 2 * np.sqrt(gains * whole / draws.particles)
         return Estimate(gains, understated, lasting, summed and draws.exact, quadratic), floor
 
-    def together(self, groups: Groups, about: PosteriorDraws) -> tuple[Array, bool]:
-        """What groups of people tell together, and whether that is an exact sum over tallies."""
-        source, uniform = self._source, self._weighting is not None and self._weighting.uniform
+    def together(self, groups: Groups, asked: Sequence[PosteriorDraws]) -> tuple[Array, bool]:
+        """What groups of people tell together of each target, and whether all was summed."""
+        source, about = self._source, asked[0]
+        uniform = self._weighting is not None and self._weighting.uniform
         tallies, outcomes = count_vectors(groups), max(table.p.shape[1] for table, _ in groups)
         # Summing many tallies pays best where it makes the whole result exact.
         allowance = source.allowance * (8 if about.exact else 1)
@@ -183,9 +187,9 @@ class Nested:
         if alone or (
             (exact or not uniform) and tallies <= affordable and tallies * outcomes <= 1 << 23
         ):
-            return summed_gain(groups, about, uniform), exact
+            return summed_gain(groups, asked, uniform), exact
         studies = source.size * 2 if len(about) <= 64 else source.size // 2
-        return sampled_gain(groups, about, uniform, studies, stream(*source.seed, 4)), False
+        return sampled_gain(groups, asked, uniform, studies, stream(*source.seed, 4)), False
 
     def tabulator(self, people: int) -> Tabulator:
         source, whole = self._source, 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.special import ndtr
 
 from oed.caching import remembered
 from oed.design.draws import PosteriorDraws
-from oed.design.information import LikelihoodTable, actual_gain
+from oed.design.information import LikelihoodTable, actual_gains, settled
 from oed.design.weighting import Weighting
 from oed.model.designs import Designs
 from oed.model.responses import Response
@@ -66,9 +67,8 @@ class SampledOutcomes:
                     pieces, _ = self._logs(row, count, person)
                     together += np.concatenate(list(pieces))
                 pieces = (together[part] for part in chunks(count, len(self.draws)))
-            sums = [[actual_gain(logs, about)[0].sum(0) for about in asked] for logs in pieces]
-            for position, (about, *parts) in enumerate(zip(asked, *sums, strict=True)):
-                gains[position, row] = about.target.settle(np.sum(parts, axis=0) / count)
+            found = [(actual_gains(logs, asked)[0], np.ones(len(logs))) for logs in pieces]
+            gains[:, row] = settled(asked, found)
             understated.append(softened)
         return gains, np.array(understated)
 
@@ -142,12 +142,15 @@ class SampledOutcomes:
             design = self.designs.take(slice(row, row + 1))
             chances = self.weighting.outcomes(self.response, design).reshape(-1, 1, 1)[:-1]
         logs = safe_log(flat).clip(LOG_ZERO, 0).reshape(-1, flat.shape[-1])
-        outcomes = np.arange(len(flat))[:, None, None]
+        outcomes = np.arange(len(flat), dtype=np.min_scalar_type(len(flat)))[:, None, None]
 
         def logs_of(codes: Array) -> Array:
             return (codes == outcomes).reshape(len(logs), -1).astype(logs.dtype).T @ logs
 
-        return np.sum([below < levels for below in accumulate(chances)], axis=0), logs_of
+        codes = np.zeros(levels.shape, outcomes.dtype)
+        for below in accumulate(chances):
+            codes += below < levels
+        return codes, logs_of
 
     def _continuous(self, row: int, sources: Array, levels: Array) -> Simulated:
         response, design, parts = (
@@ -197,12 +200,18 @@ def _luck(
     rng = stream(*seed, 1)
     # Shuffled, since both the parameters and the responses' noise follow Sobol sequences.
     truths = rng.permutation(systematic(proposal_of(draws, evenly), count, rng.random()))
-    rng = stream(*seed, 1, person)
-    sources = _sources(draws, truths, rng)
-    return truths, sources, ndtr(normal_points(items, count, rng)).take(rng.permutation(count), 1)
+    sources = _sources(draws, truths, stream(*seed, 1, person))
+    return truths, sources, _levels(seed, items, count, person)
 
 
 _kept_luck = remembered(_luck)
+
+
+@lru_cache(maxsize=1)
+def _levels(seed: tuple[int, ...], items: int, count: int, person: int) -> Array:
+    """[item, study]. Screening and deciding have different draws, but share this noise."""
+    rng = stream(*seed, 6, person)
+    return ndtr(normal_points(items, count, rng)).take(rng.permutation(count), 1)
 
 
 def _sources(draws: PosteriorDraws, truths: Array, rng: Generator) -> Array:

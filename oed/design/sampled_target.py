@@ -49,8 +49,8 @@ class SampledTarget(Target):
         for row, depth in zip(scores, self._depths, strict=False):
             labels = (labels << depth) + (ndtr(row) * ((1 << depth) - 1e-9)).astype(int)
         super().__init__((3 * labels + halves).astype(np.min_scalar_type(-3 * (labels.max() + 2))))
-        sides, self._firsts = _coarsenings(count, *self._depths)
-        self._sides, self._strata = sides[self._labels], count
+        sides, self._size_of_cell, self._cells_of_size = _coarsenings(count, *self._depths)
+        self._sides, self._strata = sides[self._labels].T, count
 
     def ceiling(self, draws: int) -> float:
         return math.log(self._strata << self._depths[0]) - 1.7 if self._depths[0] else math.inf
@@ -73,32 +73,41 @@ class SampledTarget(Target):
         return SampledTarget(self.layout._replace(scores=scores)), bool(missed)
 
     def gains(self, joint: Array, log_prior: Array) -> Array:
-        joints, priors = self._by_half(joint), self._by_half(np.exp(log_prior))
-        both, prior = joints.sum(-2), priors.sum(-2)
-        known, sizes = priors > 0, np.diff(self._firsts, append=prior.shape[-1])
-        likelihood = joints / (priors + 1e-300) + 1e-300 * known
-        marginal = self._total(likelihood * prior[..., None, :])
-        marginal /= self._total(known * prior[..., None, :]) + 1e-300
-        ratio = np.where(known, likelihood / (marginal.repeat(sizes, -1) + 1e-300), 1)
-        crossed = self._total(joints[..., ::-1, :] * np.log(0.999 * ratio + 0.001)).sum(-2)
-        plain = self._total(xlogx(both) - both * np.log(prior + 1e-300)) - xlogx(self._total(both))
-        return np.concatenate([crossed, plain], axis=-1)
+        # Cells go first, since NumPy is slow along a short last axis.
+        priors = np.exp(log_prior).reshape((1,) * (joint.ndim - log_prior.ndim) + log_prior.shape)
+        joints, priors = self._by_half(joint), self._by_half(priors)
+        both, prior, known = joints[0] + joints[1], priors[0] + priors[1], priors > 0
+        likelihood = joints * (known / (priors + 1e-300))
+        likelihood += 1e-300 * known
+        marginal = self._total(likelihood * prior) / (self._total(known * prior) + 1e-300)
+        # Each half's likelihood ratio, kept clear of 0. It is 1 in a cell that the half lacks.
+        ratio = likelihood * (0.999 / (marginal + 1e-300)).take(self._size_of_cell, axis=1)
+        ratio += 1 - 0.999 * known
+        crossed = joints[::-1] * np.log(ratio, out=ratio)
+        plain = xlogx(both) - both * np.log(prior + 1e-300)
+        crossed, plain, mass = self._total(np.array([crossed[0] + crossed[1], plain, both]))
+        return np.concatenate([crossed, plain - xlogx(mass)]).transpose(*range(1, joint.ndim), 0)
 
     def _by_half(self, pooled: Array) -> Array:
-        """[..., half, cell of any size]"""
-        found = pooled.reshape(-1, pooled.shape[-1]) @ self._sides
-        return found.reshape(*pooled.shape[:-1], 2, -1)
+        """[half, cell of any size, ...]"""
+        found = self._sides @ pooled.reshape(-1, pooled.shape[-1]).T
+        return found.reshape(2, -1, *pooled.shape[:-1])
 
     def _total(self, values: Array) -> Array:
-        return np.add.reduceat(values, self._firsts, axis=-1)
+        """[layer, size of bin, ...], from [layer, cell of any size, ...]."""
+        found = self._cells_of_size @ values.reshape(*values.shape[:2], -1)
+        return found.reshape(len(values), -1, *values.shape[2:])
 
     def settle(self, estimates: Array) -> Array:
-        crossed, plain = np.split(estimates, 2, axis=-1)
+        sizes = len(self._cells_of_size)
+        crossed, plain = estimates[..., :sizes], estimates[..., sizes:]
         gap = np.maximum(plain - crossed, 0)
         # While the gap is small, the plain estimate errs high by half of what the other errs low.
         found = crossed + gap * np.exp(-((gap / 0.1) ** 2)) * 2 / 3
         # Each doubling of the bins about halves what they lose, so the last shows what is left.
         first, second = self._depths
+        if not first:
+            return np.maximum(found[..., 0], 0)
         halved = [1] * (first > max(second, 1)) + [first - max(second, 1) + 1] * bool(second)
         unbinned = found[..., 0] + 0.8 * np.maximum(found[..., :1] - found[..., halved], 0).sum(-1)
         return np.maximum(np.maximum(found.max(-1), unbinned), 0)
@@ -135,14 +144,15 @@ def _bearing(joint: Array, scores: Array, strata: Array, models: Array) -> Array
 def _depths(directions: int, draws: float) -> tuple[int, int]:
     """How often the first and the second direction are halved."""
     if directions < 2:
-        return directions * int(np.clip(round(math.log2(draws) / 2), 1, 7)), 0
+        return directions * min(max(round(math.log2(draws) / 2), 1), 7), 0
     total = int(np.clip(math.log2(draws / DRAWS_IN_A_CELL), 2, 8))
     return total - (total + 1) // 3, (total + 1) // 3
 
 
 @lru_cache(maxsize=32)
-def _coarsenings(strata: int, first: int, second: int) -> tuple[Any, Array]:
-    """A matrix that sums labels into [half, cell] for each size of bin, and where each starts."""
+def _coarsenings(strata: int, first: int, second: int) -> tuple[Any, Array, Array]:
+    """A matrix that sums labels into [half, cell] for each size of bin; the size of each of those
+    cells; and a matrix that sums the cells of each size."""
     stratum, along, across, half = np.indices((strata, 1 << first, 1 << second, 3)).reshape(4, -1)
     sizes = [(a, b) for b in range(second, -1, -1) for a in range(first, max(b, 1) - 1, -1)]
     sizes = sizes or [(0, 0)]
@@ -154,13 +164,15 @@ def _coarsenings(strata: int, first: int, second: int) -> tuple[Any, Array]:
     columns = np.array([cells, cells + firsts[-1]])
     shares = np.array([half == 0, half == 1]) + (half == BOTH_HALVES) / 2
     rows, shares, columns = np.broadcast_arrays(np.arange(len(half)), shares[:, None], columns)
+    size_of_cell = np.arange(len(sizes)).repeat(np.diff(firsts))
+    by_size = size_of_cell, np.eye(len(sizes))[:, size_of_cell]
     if len(half) * firsts[-1] > 1 << 12:
         from scipy.sparse import csr_array
 
-        return csr_array((shares.ravel(), (rows.ravel(), columns.ravel()))), firsts[:-1]
+        return csr_array((shares.ravel(), (rows.ravel(), columns.ravel()))), *by_size
     matrix = np.zeros((len(half), 2 * firsts[-1]))
     matrix[rows, columns] = shares
-    return matrix, firsts[:-1]
+    return matrix, *by_size
 
 
 def stratified(columns: Sequence[Array], weights: Array, most: float) -> tuple[Array, Array]:
@@ -170,11 +182,11 @@ def stratified(columns: Sequence[Array], weights: Array, most: float) -> tuple[A
     """
     strata, continuous = np.zeros(len(weights), dtype=int), []
     for column in columns:
-        distinct, codes = np.unique(column, return_inverse=True)
-        if len(distinct) > most and column.dtype.kind == "f":
+        distinct, codes = _numbered(column)
+        if distinct > most and column.dtype.kind == "f":
             continuous.append(column)
             codes = np.isnan(column)
-        strata = np.unique(strata * len(weights) + codes, return_inverse=True)[1]
+        strata = _numbered(strata * (int(codes.max()) + 1) + codes)[1]
     scores, totals = np.empty((len(continuous), len(weights))), np.bincount(strata, weights)
     for row, column in zip(scores, continuous, strict=True):
         order = np.lexsort((column, strata))
@@ -186,6 +198,15 @@ def stratified(columns: Sequence[Array], weights: Array, most: float) -> tuple[A
         kept = variances > 1e-3 * variances[-1]
         scores = ((directions[:, kept] / np.sqrt(variances[kept])).T @ scores)[::-1]
     return strata, scores
+
+
+def _numbered(values: Array) -> tuple[int, Array]:
+    """How many distinct values there are, and each one's place among them."""
+    if values.dtype.kind == "i" and 0 <= values.min() <= values.max() < len(values):
+        places = (np.bincount(values) > 0).cumsum()  # This needs no sorting.
+        return int(places[-1]), places[values] - 1
+    distinct, places = np.unique(values, return_inverse=True)
+    return len(distinct), places
 
 
 def target_of(

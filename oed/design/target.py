@@ -1,5 +1,7 @@
 """The target as a partition of the draws: those in one cell differ only in what isn't wanted."""
 
+import math
+
 import numpy as np
 
 from oed.numerics import LOG_ZERO, Array, xlogx
@@ -12,20 +14,17 @@ class Target:
         self.everything = labels is None
         if labels is not None:
             self._order = labels.argsort(kind="stable")
-            self._starts = np.flatnonzero(np.diff(labels[self._order], prepend=-1))
-            self._labels = labels[self._order[self._starts]]
+            in_order = labels[self._order]
+            self._starts = np.flatnonzero(np.append(True, in_order[1:] != in_order[:-1]))
+            self._labels = in_order[self._starts]
             few = len(self._starts) <= 64 and len(self._starts) * len(labels) <= 1 << 22
             self._members = 1.0 * (labels[:, None] == self._labels) if few else None
 
     def cost(self, shape: tuple[int, ...]) -> int:
         """About how many numbers `pool_under` holds for each belief, for a table of this shape."""
         *rows, draws = shape
-        cells = len(self._starts)
-        return (
-            int(np.prod(rows)) * cells // 4
-            if self._members is None
-            else (int(np.prod(rows)) + draws) * cells
-        )
+        count, cells = math.prod(rows), len(self._starts)
+        return count * cells // 4 if self._members is None else (count + draws) * cells
 
     def ceiling(self, draws: int) -> float:
         """The EIG past which a sample of so many draws falls visibly short."""

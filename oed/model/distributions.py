@@ -43,29 +43,29 @@ class Binary(Lapsing):
         if self.p is None and self.attentive:
             against = _odds_against(self.logit)
             p = 1 / (1 + against)
-            pair = [p, against * p]  # 1 - p would round a small probability to zero.
+            against *= p  # 1 - p would round a small probability to zero.
+            pair = [p, against]
         else:
-            p = self._lapsing(-1.0) if self.p is None else self.lapsed(self.p, 0.5)
+            p = self._lapsing(1.0) if self.p is None else self.lapsed(self.p, 0.5)
             pair = [p, 1 - p]
         return pair[::-1] if self._code(response) else pair
 
     def log_prob(self, response: Response, codes: Array) -> Array:
         other = codes != self._code(response)
+        sign = 1.0 - 2.0 * other
         if self.p is not None:
-            return np.log(self.lapsed(other + np.where(other, -1.0, 1.0) * self.p, 0.5))
-        if self.attentive:
-            return _log_logistic(np.where(other, -1.0, 1.0) * self.logit)
-        p = self._lapsing(np.where(other, 1.0, -1.0))
+            p = sign * self.p
+            p += other
+            p = np.asarray(self.lapsed(p, 0.5))
+        elif self.attentive:
+            return _log_logistic(sign * self.logit)
+        else:
+            p = self._lapsing(sign)
         return np.log(p, out=p)
 
     def _lapsing(self, sign: Any) -> Array:
-        """The probability of `outcome` where the sign is -1, and of the other where it is 1."""
-        # In place, since most studies spend more time here than anywhere.
-        lapse, odds = (
-            probability(self.lapse, "lapse"),
-            np.asarray(np.multiply(sign, self.logit, dtype=float)),
-        )
-        np.exp(odds.clip(-600, 600, out=odds), out=odds)
+        """The probability of `outcome` where the sign is 1, and of the other where it is -1."""
+        lapse, odds = probability(self.lapse, "lapse"), _odds_against(self.logit, sign)
         odds += 1
         p = np.asarray((1 - lapse) / odds)
         p += lapse / 2
@@ -123,20 +123,32 @@ class Binomial(Lapsing):
             p = probability(p, "probability")
             logs = np.log(p), np.log1p(-p)
         # Kept finite, since no successes at a chance of 0 would otherwise give 0 * -inf.
-        self._hit, self._miss = (np.maximum(log, LOG_ZERO) for log in logs)
+        self._hit, self._miss = (log.clip(LOG_ZERO, 0) for log in logs)
 
     def attentive_probabilities(self, response: Response) -> Sequence[Any]:
-        axes = max(np.ndim(self.n), self._hit.ndim)
-        codes = np.arange(len(response.outcomes), dtype=float).reshape(-1, *[1] * axes)
-        return list(np.exp(self.attentive_log_prob(response, codes)))
+        codes = np.arange(len(response.outcomes), dtype=float)
+        if np.ndim(self.n):
+            axes = max(np.ndim(self.n), self._hit.ndim)
+            logs = self.attentive_log_prob(response, codes.reshape(-1, *[1] * axes))
+        else:  # The same sum, as one matrix product.
+            terms = np.array([self._hit, self._miss, np.ones(self._hit.shape)]).reshape(3, -1)
+            logs = np.array([codes, *self._misses_and_ways(response, codes)]).T @ terms
+            logs = logs.reshape(-1, *self._hit.shape)
+        return list(np.exp(logs, out=logs))
 
-    def attentive_log_prob(self, response: Response, codes: Any) -> Array:
-        if response.low != 0 or not response.outcomes or np.max(self.n) > response.high:
+    def _misses_and_ways(self, response: Response, codes: Any) -> tuple[Array, Array]:
+        """With the log of the number of ways to get each count, which is LOG_ZERO above `n`."""
+        most = self.n if type(self.n) is int else np.max(self.n)
+        if response.low != 0 or not response.outcomes or most > response.high:
             raise InvalidPrediction(
-                f"returned oed.Binomial, which needs the response oed.Count({np.max(self.n):g})"
+                f"returned oed.Binomial, which needs the response oed.Count({most:g})"
             )
         misses = self.n - codes
         ways = gammaln(self.n + 1) - gammaln(codes + 1) - gammaln(misses + 1)
+        return np.maximum(misses, 0), np.maximum(ways, LOG_ZERO)
+
+    def attentive_log_prob(self, response: Response, codes: Any) -> Array:
+        misses, ways = self._misses_and_ways(response, codes)
         logs = misses * self._miss
         logs += codes * self._hit
         logs += ways
@@ -264,14 +276,16 @@ def _log_normal_area(lower: Array, upper: Array) -> Array:
     return near + np.log1p(-np.exp(far - near))
 
 
-def _odds_against(logit: Any) -> Any:
+def _odds_against(logit: Any, sign: Any = 1.0) -> Array:
+    """Of the outcome whose log odds are `sign * logit`, as an array that may be overwritten."""
+    # In place, since most studies spend more time here than anywhere.
+    odds = np.asarray(np.multiply(-sign, logit, dtype=float))
     # NumPy's exp is many times slower where it overflows or underflows.
-    return np.exp(np.negative(logit, dtype=float).clip(-600, 600))
+    return np.exp(odds.clip(-600, 600, out=odds), out=odds)
 
 
 def _log_logistic(logit: Any) -> Array:
-    # In place, and with `clip`, which is quicker than `minimum`.
-    logit = np.asarray(logit, dtype=float)
-    rest = np.asarray(np.copysign(logit, -1))
-    np.log1p(np.exp(rest.clip(-600, 0, out=rest), out=rest), out=rest)
-    return np.subtract(logit.clip(-np.inf, 0), rest, out=rest)
+    logs = _odds_against(logit)
+    np.negative(np.log1p(logs, out=logs), out=logs)
+    # Where the odds were cut off, the answer is the logit itself.
+    return np.minimum(logs, logit, out=logs)
