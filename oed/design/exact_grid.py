@@ -6,13 +6,11 @@ from oed.caching import remembered
 from oed.design.draws import ModelDraws, side_by_side
 from oed.design.grid_scorer import GridScorer
 from oed.design.likelihood_tables import Tabulator
-from oed.inference.grids import grid
+from oed.inference.grids import grid, has_one_table
 from oed.inference.smc import Particles
 from oed.model.declaration import Declaration
 from oed.model.models import Draws
 from oed.model.parameters import grid_size, values_of
-from oed.model.responses import Response
-from oed.model.spaces import Searched
 from oed.numerics import Array, effective_size
 
 MOST_ENTRIES = 1 << 26
@@ -39,11 +37,13 @@ def person_target(study: Declaration) -> frozenset[str]:
 @remembered
 def grid_scorer(study: Declaration) -> GridScorer | None:
     """Scores every design on the whole of every grid, if that table fits in memory."""
-    if not (_has_one_table(study) and all(m.parameters.on_grid for m in study.models)):
+    if not (has_one_table(study) and all(m.parameters.on_grid for m in study.models)):
         return None
     if _entries(study, sum(grid_size(m.parameters.active) for m in study.models)) > MOST_ENTRIES:
         return None
     grids = [grid(study, model) for model in study.models]
+    for each in grids:  # Now, so that nobody waits for it between two trials.
+        each.table()
     return _scorer(study, [ModelDraws(g.draws, g.log_prior, g.draws.values) for g in grids])
 
 
@@ -51,7 +51,7 @@ def grid_scorer(study: Declaration) -> GridScorer | None:
 def _line_scorer(study: Declaration) -> GridScorer | None:
     (model, *others), count = study.models, len(NODES)
     active = model.parameters.active
-    if others or len(active) != 1 or not (model.takes_arrays and _has_one_table(study)):
+    if others or len(active) != 1 or not (model.takes_arrays and has_one_table(study)):
         return None
     if model.parameters.listed_names() or not person_target(study).issuperset(active):
         return None
@@ -74,12 +74,6 @@ def on_a_line(study: Declaration, particles: Particles) -> tuple[GridScorer, Arr
     found[:-1] -= shared[1:]
     # The floor keeps single precision out of its slow range.
     return (scorer, np.maximum(found, 1e-20)) if effective_size(found) > FEWEST_NODES else None
-
-
-def _has_one_table(study: Declaration) -> bool:
-    response = study.response
-    simple = isinstance(response, Response) and response.outcomes and len(response.items) == 1
-    return bool(simple) and not (study.has_memory or isinstance(study.space, Searched))
 
 
 def _entries(study: Declaration, points: float) -> float:

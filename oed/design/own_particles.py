@@ -29,7 +29,7 @@ from oed.model.parameters import values_of
 from oed.numerics import (
     Array,
     along_a_curve,
-    normal_points,
+    normal_rows,
     normalised,
     one_thread,
     safe_log,
@@ -146,7 +146,7 @@ class OwnParticles(OwnBelief):
             log_weights = sum(map(exact.log_likelihood, self.answers), before)
             return Particles(exact.z, log_weights, exact=True), exact.draws
         size, count = dimensions(self.study, model), _counts(self.study, model).moved
-        noise = normal_points(size + 1, count, stream(self._seed, _STARTING, index))
+        (noise,) = normal_rows(size + 1, count, [stream(self._seed, _STARTING, index)])
         own = Particles.of(self._prior(index).transform(noise))
         return self._settled(model, own._replace(log_weights=own.log_weights + log_chance))
 

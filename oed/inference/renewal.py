@@ -53,10 +53,10 @@ def updated(
     z, log_weights = particles.z, particles.log_weights + new
     few = len(z) <= MOST_COORDINATES
     enough = (RENEW_BELOW if few else SELDOM_BELOW) * len(new)
-    if particles.exact or not 0 < effective_size(normalised(log_weights)) < enough:
+    if particles.exact or not 0 < effective_size(weights := normalised(log_weights)) < enough:
         return Particles(z, log_weights, particles.exact)
     target = density()
-    if few and (fresh := _renewed(particles, new, target, counts.fresh, stream(*seed, 1))):
+    if few and (fresh := _renewed(particles, new, weights, target, counts.fresh, stream(*seed, 1))):
         return fresh
     copies = counts.moved // len(new)
     at = np.arange(len(new)).repeat(copies)
@@ -68,25 +68,30 @@ def updated(
 
 
 def _renewed(
-    particles: Particles, new: Array, density: Density, count: int, rng: Generator
+    particles: Particles, new: Array, weights: Array, density: Density, count: int, rng: Generator
 ) -> Particles | None:
-    """A surprising answer is taken in by stages, as in tempering."""
+    """`weights` hold all of the new evidence. If that surprises, it is taken in by stages."""
     power = 0.0
-    for _ in range(MOST_STAGES):
-        step = tempering_step(particles.log_weights, new, 1 - power, FIT_TO)
+    for stage in range(MOST_STAGES):
+        step = 1 - power
+        if stage or effective_size(weights) < FIT_TO * len(weights):
+            step = tempering_step(particles.log_weights, new, step, FIT_TO)
+            weights = normalised(particles.log_weights + step * new)
         power = 1 if step == 1 - power else power + step
-        weights = normalised(particles.log_weights + step * new)
         points = particles.z.take(systematic(weights, FITTED, rng.random()), axis=1)
         proposal = _around(points)
         z = storable(proposal.transform(normal_rows(len(points) + 1, count, [rng])[0]))
-        both = np.hstack([z, points[:, :: FITTED // CHECKED]])
+        both = np.concatenate([z, points[:, :: FITTED // CHECKED]], axis=1)
         old, new = density.at(both)[1]
         ratios = old + power * new - proposal.log_density(both)
         particles, new = Particles(z, ratios[:count] - math.log(count), False), new[:count]
-        if effective_size(particles.weights) < KEPT * count:
+        if (peak := ratios[:count].max()) == -math.inf:
             return None
+        scaled = np.exp((ratios - peak).clip(-100, 100))
+        fresh, mean = scaled[:count], scaled[:count].sum() / count
         # The old points measure the same share, and also see a peak that no fresh draw has met.
-        if np.exp((ratios[count:] - particles.log_evidence).clip(-50, 50)).mean() > 1 / KEPT:
+        squares = fresh @ fresh / count, mean * scaled[count:].sum() / CHECKED
+        if not max(squares) <= mean**2 / KEPT:
             return None
         if power == 1:
             return particles

@@ -26,14 +26,14 @@ def calls(
     arrays = list(filter(takes, stacked or ()))
     plain = [field for field in columns if field not in arrays and takes(field)]
     several = len(states) > 1
-    groups = designs.groups(plain)
+    groups, axes = designs.groups(plain), (None,) * (1 + len(trailing))
     if stacked is None and several:
         groups = [(row, slice(row, row + 1)) for row in range(len(states))]
     # All are copies, since a model may change its arguments in place.
     for first, rows in groups:
         given = {field: canonical(columns[field][first]) for field in plain}
         for field in arrays:
-            given[field] = columns[field][rows].reshape(-1, 1, *trailing).copy()
+            given[field] = columns[field][(rows, *axes)].copy()
         own = [states[at] for at in np.arange(len(states))[rows].tolist()] if several else states
         for name in names:
             parts = np.array([state[name] for state in own])

@@ -41,6 +41,7 @@ from oed.numerics import Array, Generator
 RESERVED = ("participant", "response", "item", "phase", "included")
 # What has been computed for people with certain covariates is kept for so many kinds of them.
 KEPT_KINDS = 128
+_NUMBERS = frozenset([int, float])
 
 
 class Declaration(Memo):
@@ -301,13 +302,15 @@ class Declaration(Memo):
         return dict(zip(self.fields, self.key(given), strict=True))
 
     def key(self, given: Mapping[str, Any]) -> Key:
-        if not isinstance(given, Mapping):
+        if not isinstance(given, (dict, Mapping)):  # The first test is far quicker.
             raise StudyError(f"a design is a dict of {', '.join(self.fields)}, not {given!r}")
         columns = self.designs.columns
         for field in given:
             if field not in columns:
                 raise StudyError(f"{field!r} is not a design field ({', '.join(self.fields)})")
-        key = tuple(canonical(given.get(field)) for field in columns)
+        key = tuple(map(canonical, map(given.get, columns)))
+        if self.designs.numeric and _NUMBERS.issuperset(map(type, key)):
+            return key
         for (field, values), value in zip(columns.items(), key, strict=True):
             if (
                 not is_number(value)

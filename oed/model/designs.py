@@ -27,6 +27,8 @@ def is_number(value: Any) -> bool:
 
 def canonical(value: Any) -> Any:
     """The one hashable form of a value that survives a trip through JSON."""
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, _NUMPY):
         value = value.tolist()
     if isinstance(value, float):
@@ -105,7 +107,7 @@ class Designs:
         return map(self.row, range(len(self)))
 
     def row(self, index: int) -> Design:
-        return {field: canonical(values[index]) for field, values in self.columns.items()}
+        return {field: canonical(values.item(index)) for field, values in self.columns.items()}
 
     def take(self, index: Array | slice) -> "Designs":
         return Designs({field: values[index] for field, values in self.columns.items()})
