@@ -59,18 +59,26 @@ class SampledOutcomes:
     ) -> tuple[Array, Array]:
         """[target, design]: the mean actual gain of simulated studies; and where it errs low."""
         gains, understated, count = np.empty((len(asked), self.count)), [], self._fitting(count)
-        for row in range(self.count):
-            pieces, softened = self._logs(row, count)
-            if people > 1:
-                together = np.concatenate(list(pieces))
-                for person in range(1, people):
-                    pieces, _ = self._logs(row, count, person)
-                    together += np.concatenate(list(pieces))
-                pieces = (together[part] for part in chunks(count, len(self.draws)))
-            found = [(actual_gains(logs, asked)[0], np.ones(len(logs))) for logs in pieces]
-            gains[:, row] = settled(asked, found)
-            understated.append(softened)
+        # With few draws, one design's arrays are too small for NumPy.
+        for rows in chunks(self.count, count * self.draws.size):
+            each = [self._crowd(row, count, people) for row in range(self.count)[rows]]
+            found = []
+            for pieces in zip(*(pieces for pieces, _ in each), strict=True):
+                logs = np.array(pieces, dtype=float)
+                found.append((actual_gains(logs, asked)[0], np.ones(logs.shape[:-1])))
+            gains[:, rows] = settled(asked, found)
+            understated += [softened for _, softened in each]
         return gains, np.array(understated)
+
+    def _crowd(self, row: int, count: int, people: int) -> Logs:
+        """Of all the people in each simulated study."""
+        pieces, softened = self._logs(row, count)
+        if people == 1:
+            return pieces, softened
+        together = np.concatenate(list(pieces))
+        for person in range(1, people):
+            together += np.concatenate(list(self._logs(row, count, person)[0]))
+        return (together[part] for part in chunks(count, len(self.draws))), softened
 
     def table(self, count: int, evenly: bool = False) -> LikelihoodTable:
         """The sample as a finite table. It comes from the draws by their weights, or `evenly`."""

@@ -118,12 +118,12 @@ class _Passage(NamedTuple):
     def _log_tilt(self, times: Array) -> Array:
         """Girsanov's factor, by which drift changes a path's density, averaged over drifts."""
         drift, distance, variance = self.drift, self.boundary * self.start, self.variance
-        logs = drift * drift * -0.5 * times
-        logs = logs - drift * distance
-        if not variance.any():
-            return logs
-        spread = 1 + variance * times
-        return (logs + variance * distance**2 / 2) / spread - np.log(spread) / 2
+        logs = drift * drift * -0.5 * times + (variance * distance / 2 - drift) * distance
+        if variance.any():
+            spread = 1 + variance * times
+            logs /= spread
+            logs -= np.log(spread) / 2
+        return logs
 
     def log_density(self, times: Array) -> Array:
         scale = self.boundary**-2
@@ -185,8 +185,13 @@ def _mean_lorentzian(mean: Array, variance: Array, width: Array) -> Array:
     if not variance.any():
         return 1 / (mean**2 + width**2)
     sd = np.sqrt(variance)
-    nodes = _NODES.reshape(-1, *[1] * max(mean.ndim, width.ndim))
-    found = np.tensordot(_WEIGHTS / _WEIGHTS.sum(), 1 / ((mean + sd * nodes) ** 2 + width**2), 1)
+    shape = np.broadcast_shapes(mean.shape, sd.shape, width.shape)
+    # In place, since this array is sixteen times as large as the others.
+    terms = np.broadcast_to(mean, shape) + sd * _NODES.reshape(-1, *[1] * len(shape))
+    terms *= terms
+    terms += width**2
+    np.reciprocal(terms, out=terms)
+    found = (_WEIGHTS / _WEIGHTS.sum() @ terms.reshape(len(terms), -1)).reshape(shape)
     if (wide := np.broadcast_to(sd > NARROW * width, found.shape)).any():
         mean, sd, width = (entries(wide, each) for each in (mean, sd, width))
         found[wide] = voigt_profile(mean, sd, width) * math.pi / width

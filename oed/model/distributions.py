@@ -121,9 +121,9 @@ class Binomial(Lapsing):
             logs = _log_logistic(logit), _log_logistic(-logit)
         else:
             p = probability(p, "probability")
-            logs = np.log(p), np.log1p(-p)
+            logs = np.asarray(np.log(p)), np.asarray(np.log1p(-p))
         # Kept finite, since no successes at a chance of 0 would otherwise give 0 * -inf.
-        self._hit, self._miss = (log.clip(LOG_ZERO, 0) for log in logs)
+        self._hit, self._miss = (log.clip(LOG_ZERO, 0, out=log) for log in logs)
 
     def attentive_probabilities(self, response: Response) -> Sequence[Any]:
         codes = np.arange(len(response.outcomes), dtype=float)

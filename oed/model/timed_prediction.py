@@ -129,7 +129,7 @@ class TimedPrediction(Prediction):
         return logs if self.starts_gently else np.where(times > 2 * INSTANT, logs, -np.inf)
 
     def _with_lapses(self, response: Timed, logs: Array, floor: float) -> Array:
-        density = np.maximum(logs, floor)
+        density = logs.clip(floor, np.inf)
         np.exp(density, out=density)
         return self._lapsed(density, 1 / (response.timed_out * response.limit))
 
