@@ -55,7 +55,7 @@ def expected_gain(
         )
     index = np.arange(len(designs)) if among is None else among
     linear = None
-    if not weighting and _pays_for(source, designs) and may_be_gaussian(source, designs):
+    if not weighting and may_be_gaussian(source, designs) and _pays_for(source, designs):
         linear = gaussian_gain(source, designs if among is None else designs.take(among), people)
     if linear is None:
         return _nested_gain(source, designs, index, people, weighting, progress)
@@ -74,7 +74,7 @@ def expected_gain(
 
 def _pays_for(source: Source, designs: Designs) -> bool:
     """To screen a long list, the approximation is first tried on a few of its designs."""
-    if not source.rough or len(designs) < 16 * PROBED or not may_be_gaussian(source, designs):
+    if not source.rough or len(designs) < 16 * PROBED:
         return True
     linear = gaussian_gain(source, designs.take(slice(0, None, len(designs) // PROBED)), 1)
     return linear is not None and is_within(linear, BETTER_THAN_A_BOUND).mean() > 0.5
@@ -97,7 +97,7 @@ def may_be_gaussian(source: Source, designs: Designs) -> bool:
     study = source.study
     return (
         source.stateless
-        and not study.response_for(designs.row(0)).outcomes
+        and not study.response_for(designs.row(0) if study.response_fields else {}).outcomes
         and all(r.has_mean and not r.outcomes for r, _ in study.by_response(designs))
         and not all(model.parameters.on_grid for model in study.models)
         and all(c.fit.misfit < USABLE for c in source.components() if c.probability > 1e-3)
@@ -195,19 +195,20 @@ def _seconded(
     floor: Array,
 ) -> Estimate:
     """With the Gaussian approximation where the draws resolve too little, or only noise."""
-    faint, unresolved = nested.eig < floor, nested.lower_bound
-    if not (source.stateless and (faint | unresolved).any()):
+    faint, unresolved, noisy = nested.eig < floor, nested.lower_bound, np.count_nonzero(floor)
+    if not (source.stateless and np.count_nonzero(faint | unresolved)):
         return nested
-    if source.rough and not floor.any() and source.target >= source.study.unknowns.basic:
+    discrete = any(response.outcomes for response, _ in source.study.by_response(designs))
+    if discrete and not noisy and (people if isinstance(people, int) else people.sum()) == 1:
+        return nested  # A Gaussian is no guide to a single choice.
+    if source.rough and not noisy and source.target >= source.study.unknowns.basic:
         # Screening needs only the order, which holds until one draw is left.
         unresolved = unresolved & (nested.eig > 0.75 * np.log(len(source.personal())))
     if not source.marks and nested.eig.max() > 2 * floor[faint].max(initial=0):
         faint = faint & False  # Only the best design is wanted, and none of these can be it.
-    discrete = any(response.outcomes for response, _ in source.study.by_response(designs))
-    one_answer = np.sum(people) == 1 and not floor.any()
     # A choice's variance follows from its mean, so two Gaussians differ more than the models do.
     overstates = discrete and len(source.study.models) > 1
-    rescued = unresolved & (not (overstates or (discrete and one_answer)))
+    rescued = unresolved & (not overstates)
     if not (doubtful := faint | rescued).any():
         return nested
     some = designs if isinstance(people, np.ndarray) else designs.take(index[doubtful])

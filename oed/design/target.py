@@ -28,7 +28,7 @@ class Target:
 
     def ceiling(self, draws: int) -> float:
         """The EIG past which a sample of so many draws falls visibly short."""
-        return float(np.log(draws)) - 3 if self.everything else np.inf
+        return math.log(draws) - 3 if self.everything else math.inf
 
     def pool(self, values: Array) -> Array:
         """The sum within each cell, over the last axis."""

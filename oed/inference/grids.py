@@ -38,9 +38,14 @@ class Grid(Memo):
 
     @remembered
     def table(self) -> Array | None:
-        """Log likelihoods [outcome, design, point], where there is room for every answer's."""
+        """Log likelihoods [outcome, design, point], where there is room for every answer's.
+
+        Only a study that chooses by EIG calls its models for every design anyway.
+        """
         study, model, draws = self._study, self._model, self.draws
-        if not (has_one_table(study) and model.takes_arrays):
+        if not (
+            study.policy_name in ("eig", "top") and has_one_table(study) and model.takes_arrays
+        ):
             return None
         response, designs = study.response_for({}), study.designs
         codes = np.arange(len(response.outcomes), dtype=float).reshape(-1, 1, 1, 1)

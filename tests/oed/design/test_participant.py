@@ -214,3 +214,14 @@ def test_screening_many_items_keeps_a_design_near_the_best(seed):
     study = oed.Study("items", [alike], {"x": xs}, items)
     # By symmetry the best is -1, and one step away has 95% of its Fisher information.
     assert study.participant(seed).ask()["x"] == pytest.approx(-1, abs=0.5)
+
+
+@pytest.mark.parametrize("policy", ["eig", "random"])
+def test_a_grid_takes_listed_and_other_designs_alike(policy):
+    person, joint = curve_study(policy=policy).participant(0), np.ones((9, 3))
+    for x, response in [(LEVELS[2], "no"), (0.123, "yes"), (LEVELS[7], "yes"), (-9, "no")]:
+        person.tell({"x": x}, response)
+        yes = 0.02 + 0.96 / (1 + np.exp(-SLOPES * (x - THRESHOLDS[:, None])))
+        joint *= yes if response == "yes" else 1 - yes
+    expected = THRESHOLDS @ joint.sum(1) / joint.sum()
+    assert person.posterior.mean("threshold") == pytest.approx(expected, abs=1e-12)

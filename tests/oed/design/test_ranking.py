@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import oed
 from tests.oed.plain import by_design, independent, mutual_information, table_study
@@ -344,3 +345,18 @@ def test_many_people_on_a_slider_with_a_shared_and_an_own_term():
     exact = stats.entropy(density) + np.log(y[1] - y[0]) - stats.norm(0, sd).entropy()
     found = study.rank(10)[0]
     assert found["eig"] == pytest.approx(exact, abs=4 * found["se"] + 0.02 * exact)
+
+
+def test_a_ranking_keeps_blas_to_one_thread():
+    seen = set()
+
+    @oed.model(shared={"level": stats.norm()})
+    def watched(x, level):
+        if np.size(level) >= 1024:  # Checks of the model take fewer draws.
+            seen.update(e["num_threads"] for e in threadpool_info() if e["user_api"] == "blas")
+        return oed.Binary(1, logit=x - level)
+
+    study = oed.Study("threads", [watched], {"x": [0, 1]}, oed.Choice([0, 1]))
+    with threadpool_limits(2):
+        study.rank(3)
+    assert seen == {1}

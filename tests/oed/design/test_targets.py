@@ -165,3 +165,22 @@ def test_very_many_participants_are_ranked():
     assert row["eig"] == pytest.approx(expected, rel=0.05) or (
         row["lower_bound"] and 3 < row["eig"] < expected
     )
+
+
+def test_a_trial_tells_many_models_apart_though_each_has_few_draws():
+    def drive(x, number):
+        return 2 * np.sin(x * (1 + number / 2) + number)
+
+    def wave(number):
+        return oed.model(
+            lambda x, bias: oed.Binary("yes", logit=bias + drive(x, number)),
+            per_person={"bias": stats.norm()},
+            name=f"wave {number}",
+        )
+
+    levels = np.linspace(0, 12, 600)
+    study = oed.Study("waves", [*map(wave, range(6))], {"x": levels}, YES_NO, learn="model")
+    yes = np.array([special.expit(FINE + drive(levels, n)[:, None]).mean(1) for n in range(6)])
+    gains = stats.bernoulli.entropy(yes.mean(0)) - stats.bernoulli.entropy(yes).mean(0)
+    chosen = levels.searchsorted([study.participant(seed).ask()["x"] for seed in range(10)])
+    assert gains[chosen].mean() > 0.9 * gains.max()
