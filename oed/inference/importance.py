@@ -180,11 +180,11 @@ class _Sampler:
             for row in rows.tolist()
         ]
 
-        def fit(some: list[int]) -> Array:
+        def fit(some: list[int]) -> list[Array]:
             z, log_weights = map(np.array, zip(*(seen[at] for at in some), strict=True))
             offsets = np.array([self._rngs[rows[at]].random() for at in some])
             weights = normalised(_levelled(z, log_weights))
-            return picked_rows(z, systematic_rows(weights, FITTED, offsets))
+            return list(picked_rows(z, systematic_rows(weights, FITTED, offsets)))
 
         if seen:
             self._near[rows] = in_groups([len(own) for _, own in seen], fit)
