@@ -27,19 +27,22 @@ def stream(*keys: int) -> Generator:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """BLAS's threads wait for each other, which takes long once another program has a core."""
-    pools = _thread_pools()
-    if all(each.get_num_threads() == 1 for each in pools.lib_controllers):
+    # The library's own `limit` takes a sixth of a trial on a grid.
+    many = [(pool, count) for pool in _thread_pools() if (count := pool.get_num_threads()) != 1]
+    try:
+        for pool, _ in many:
+            pool.set_num_threads(1)
         yield
-    else:
-        with pools.limit(limits=1):
-            yield
+    finally:
+        for pool, count in many:
+            pool.set_num_threads(count)
 
 
 @cache
 def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 def logsumexp(values: Array, axis: int = -1) -> Array:
