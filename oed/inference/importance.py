@@ -37,7 +37,7 @@ FITTED = 256
 MOST_DRAWS = 1 << 16
 # The share of the draws that must count. With fewer, the next and slower way is tried.
 FROM_THE_PRIOR, FROM_A_FIT = 0.1, 0.2
-# A site keeps only the first few draws.
+# A site's errors add up over people.
 FOR_A_SITE = 0.6
 # With no more answers than this, the prior's own draws are worth a try.
 FEW_ANSWERS = 16
@@ -51,8 +51,6 @@ class Proposed(NamedTuple):
     log_weights: Array
     log_prior: Array
     log_likelihood: Array
-    # Up to a constant. An impossible draw's weight no longer shows it.
-    log_proposal: Array
 
     @classmethod
     def stack(cls, people: Sequence["Proposed"]) -> "Proposed":
@@ -114,7 +112,7 @@ def _on_a_grid(batch: Batch, model: Model) -> list[Proposed]:
         people = np.arange(part.start, part.stop)
         theirs = {name: np.broadcast_to(v, (len(people), count)) for name, v in values.items()}
         logs = batch.total(model, theirs, people, count)
-        found += [Proposed(u, log_prior + own, log_prior, own, log_prior) for own in logs]
+        found += [Proposed(u, log_prior + own, log_prior, own) for own in logs]
     return found
 
 
@@ -212,7 +210,7 @@ class _Sampler:
         likelihood, before = self._log_likelihood(rows, u), priors.log_density(u)
         offered = proposals.log_density(u) if near else before
         log_weights = likelihood + (before - offered - math.log(count))
-        return Proposed(u, log_weights, before, likelihood, offered)
+        return Proposed(u, log_weights, before, likelihood)
 
     def _log_likelihood(self, rows: Array, u: Array) -> Array:
         known = [np.broadcast_to(each, u[:, 0].shape) for each in self._known]
@@ -235,10 +233,8 @@ class _Sampler:
                 known, start.log_likelihood, lambda: density, seed
             )
             assert heights is not None
-            # Particles that have moved are their own proposal.
-            own, before = heights.clip(LOG_ZERO) - weights.clip(LOG_ZERO), prior.log_density(z)
-            order = rng.permutation(count)
-            return Proposed(*(a[..., order] for a in (z, weights, before, heights - before, own)))
+            before, order = prior.log_density(z), rng.permutation(count)
+            return Proposed(*(a[..., order] for a in (z, weights, before, heights - before)))
 
         self._near[row] = moved(FINDING).particles().resampled(FITTED, rng)
         if self._measure(rows, count)[0] <= FROM_A_FIT / 2:

@@ -28,7 +28,14 @@ from oed.inference.population import (
     reweighted,
     update_seed,
 )
-from oed.inference.smc import SELDOM_BELOW, TEMPER_BELOW, Particles, settled, tempered_update
+from oed.inference.smc import (
+    SELDOM_BELOW,
+    TEMPER_BELOW,
+    Particles,
+    settled,
+    tempered_update,
+    tempering_step,
+)
 from oed.model.declaration import Declaration
 from oed.model.parameters import Values
 from oed.model.priors import Continuous
@@ -48,6 +55,8 @@ from oed.numerics import (
 
 # Pools serve from so many people on, and for models with up to so many shared coordinates.
 POOLED_FROM, POOLED_SIZE = 4, 6
+# Someone who needs more stages of tempering lies too far from any pool.
+POOLED_STAGES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +172,7 @@ class ModelShares(Population):
         return start._after_in_a_pool(arrivals) or start._after_anywhere(arrivals)
 
     def _after_in_a_pool(self, arrivals: Arrivals) -> "ModelShares | None":
-        """None unless the next person can be taken in without tempering or new proposals."""
+        """None unless the next person can be taken in with recycled proposals."""
         if self.people < POOLED_FROM or not _suits_pools(self.study.for_everyone):
             return None
         (z, log_weights, *_), person = self.whole, arrivals.people[self.people]
@@ -179,37 +188,49 @@ class ModelShares(Population):
             terms, new = normalised(logs, axis=0), logsumexp(logs, axis=0)
         whole = Particles(z, log_weights + new, exact=False)
         share = effective_size(weights := whole.weights) / len(new)
-        if share < TEMPER_BELOW / 2:
-            return None
         if share < SELDOM_BELOW:
-            return self._moved_in_a_pool(whole, arrivals)
+            return self._moved_in_a_pool(new, arrivals) if share else None
         chances = terms * (weights / (terms.sum(0) + 1e-300))
         found = replace(self, whole=whole, people=self.people + 1, latest=(ref(person[0]), chances))
         vars(found)["point_shares"] = self.point_shares
         return found
 
-    def _moved_in_a_pool(self, whole: Particles, arrivals: Arrivals) -> "ModelShares | None":
-        count, rng = len(whole.log_weights), stream(*update_seed(self), 2)
-        picks = systematic(whole.weights, count, rng.random())
-        *blocks, sticks = (whole.z[block][:, picks] for block in self.blocks)
-        chains = (
-            Chains(self.pooled[0], self.pooled[1][:, picks], sticks)
-            if self.pooled
-            else Chains.around(blocks, sticks, rng)
-        )
+    def _moved_in_a_pool(self, new: Array, arrivals: Arrivals) -> "ModelShares | None":
+        """`new` is the next person's log likelihood. If it surprises, it is tempered."""
+        (z, log_weights, *_), rng, power = self.whole, stream(*update_seed(self), 2), 0.0
+        count, pooled = len(new), self.pooled
+
+        def own(at: Chains) -> Array:
+            table = arrivals.table(at.pools, self.people)
+            likelihoods, peak = table.likelihoods(self.people, at.places)
+            return safe_log((likelihoods * self.shares(at.sticks)).sum(0)) + peak
 
         def density(at: Chains) -> Array:
             table = arrivals.table(at.pools, self.people)
-            return table.total(self.people + 1, at.places, self.shares(at.sticks))
+            return table.total(self.people, at.places, self.shares(at.sticks)) + power * own(at)
 
-        if not (
-            chains.move(density, rng)
-            and arrivals.table(chains.pools, self.people).holds(self.people)
-        ):
-            return None
-        whole = Particles(chains.z, np.full(count, whole.log_evidence - np.log(count)), False)
-        pooled = chains.pools, chains.places
-        return replace(self, whole=whole, people=self.people + 1, pooled=pooled, latest=None)
+        for _ in range(POOLED_STAGES):
+            step = tempering_step(log_weights, new, 1 - power, TEMPER_BELOW / 2)
+            power = 1 if step == 1 - power else power + step
+            log_weights = log_weights + step * new
+            picks = systematic(normalised(log_weights), count, rng.random())
+            *blocks, sticks = (z[block][:, picks] for block in self.blocks)
+            chains = (
+                Chains(pooled[0], pooled[1][:, picks], sticks)
+                if pooled
+                else Chains.around(blocks, sticks, rng)
+            )
+            moved = chains.move(density, rng)
+            if not (moved and arrivals.table(chains.pools, self.people).holds(self.people)):
+                break
+            z, new, pooled = chains.z, own(chains), (chains.pools, chains.places)
+            log_weights = np.full(count, logsumexp(log_weights) - np.log(count))
+            if power == 1:
+                whole = Particles(z, log_weights, exact=False)
+                return replace(
+                    self, whole=whole, people=self.people + 1, pooled=pooled, latest=None
+                )
+        return None
 
     def _after_anywhere(self, arrivals: Arrivals) -> "ModelShares":
         *earlier, person = arrivals.people[: self.people + 1]

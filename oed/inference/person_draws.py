@@ -39,8 +39,6 @@ DRAW_COUNTS, TRIED_POINTS, TOLERANCE = (8, 16, 32, 64, 128, 256, 512), 16, 0.02
 # Past so many shared coordinates, no polynomial emulates a model that reads some. A site then does,
 # where it follows the true likelihood within so many nats.
 EMULATED, SITE_TOLERANCE = 7, 0.5
-# The draws that correct a site, by how many coordinates it has.
-SITE_DRAWS = {1: 64, 2: 64}
 # A guide keeps the shared values about as uncertain as this many people would leave them.
 GUIDING_PEOPLE = 16
 
@@ -108,15 +106,12 @@ def _thinned(
     study, parameters = people[0].study, people[0].model.parameters
     names, standard = list(parameters.personal), Mixture.standard(len(parameters.personal))
     rows = [names.index(name) for name in [*parameters.populations, *parameters.dependents]] or [0]
-    enough = KEPT_DRAWS // 2 if len(rows) <= 2 else KEPT_DRAWS
+    enough = _enough(len(rows))
     levels, weights = logsumexp(drawn.log_weights), normalised(drawn.log_weights)
     offsets, firsts = np.array([each.rng.random(2) for each in people]).T
-    if parameters.on_grid:  # It is in a stratified order already, and may be too large to sort.
-        picks = systematic_rows(weights, kept, offsets)
-    else:
-        order = along_a_curve(drawn.z[:, rows], weights)
-        picks = systematic_rows(np.take_along_axis(weights, order, 1), kept, offsets)
-        picks = np.take_along_axis(order, picks, 1)
+    # A grid is in a stratified order already, and may be too large to sort.
+    order = None if parameters.on_grid else along_a_curve(drawn.z[:, rows], weights)
+    picks = _picks(weights, order, kept, offsets)
     # Each run of `enough` is as evenly spread as the whole.
     runs = kept // enough
     starts = (np.arange(runs) + (firsts * runs).astype(int)[:, None]) % runs
@@ -130,11 +125,25 @@ def _thinned(
     sites: Sequence[Site | None] = [None] * len(people)
     if (rows := parameters.population_rows) and levels[0] > -math.inf:
         stacked = Mixture.stack([guide or standard for guide in guides])
-        sites = fit_sites(drawn, stacked, rows, _site_draws(study, parameters))
+        picks = _picks(weights, order, _site_draws(study, parameters), offsets)
+        sites = fit_sites(drawn, stacked, rows, picks)
     return [
         MarginalLikelihood(*person[:3], own, level, enough=enough, site=site)
         for person, own, level, site in zip(people, draws, levels.tolist(), sites, strict=True)
     ]
+
+
+def _enough(coordinates: int) -> int:
+    """How many draws give an integral over so many."""
+    return KEPT_DRAWS // 2 if coordinates <= 2 else KEPT_DRAWS
+
+
+def _picks(weights: Array, order: Array | None, count: int, offsets: Array) -> Array:
+    """Equally probable draws [person, pick], evenly spread along each person's order."""
+    if order is None:
+        return systematic_rows(weights, count, offsets)
+    picks = systematic_rows(np.take_along_axis(weights, order, 1), count, offsets)
+    return np.take_along_axis(order, picks, 1)
 
 
 def for_any_shared_value(
@@ -210,9 +219,10 @@ def _with_a_site(
     u, logs = own.joint(z, UNGUIDED_DRAWS)
     if not np.isfinite([drawn.log_weights.max(), *(heights := logsumexp(logs))]).all():
         return own, math.inf
-    (site,) = fit_sites(
-        drawn, guide[None], parameters.population_rows, _site_draws(study, parameters)
-    )
+    weights, count = normalised(drawn.log_weights), _site_draws(study, parameters)
+    order = along_a_curve(drawn.z[:, parameters.population_rows], weights)
+    picks = _picks(weights, order, count, rng.random(1))
+    (site,) = fit_sites(drawn, guide[None], parameters.population_rows, picks)
     means = (u[parameters.population_rows] * normalised(logs)).sum(2)
     normal = parameters.populations.normal(z[:, :1], [parameters.covariates])
     site = bent(site, normal, parameters.natural(z)[rows], heights, means)
@@ -223,7 +233,7 @@ def _with_a_site(
 
 
 def _site_draws(study: Declaration, parameters: Parameters) -> int:
-    return power_of_two(SITE_DRAWS.get(len(parameters.populations), 128) * max(1, study.effort))
+    return power_of_two(_enough(len(parameters.populations)) * max(1, study.effort))
 
 
 def _with_fewest_draws(own: MarginalLikelihood, tried: Array, most: int) -> MarginalLikelihood:

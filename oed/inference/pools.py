@@ -28,11 +28,11 @@ from oed.numerics import (
 
 # A pool is renewed once under this share of its points is effective.
 WORN = 0.35
-MOST_OFFERS = 16
+MOST_OFFERS, MOST_POOLS = 16, 5
 # The block of the shares' own coordinates.
 SHARES = -1
 # A table is in pages of so many people, and only the first few pages stay in memory.
-PAGE, PAGES_IN_MEMORY = 256, 16
+PAGE, PAGES_IN_MEMORY = 256, 4
 # In nats: single precision holds a likelihood within this of the person's typical one. Someone
 # who never comes within the second cannot be put in a table.
 SAFE, NEAR = 60, 40
@@ -184,17 +184,22 @@ class Chains:
         """Whether it succeeded, if need be with new pools. `density` is the log likelihood."""
         each = enumerate(zip(self.pools, self.places, strict=True))
         self.renew([at for at, (pool, own) in each if pool.worn(own)], rng)
-        if stuck := self._settle(density, rng):
-            self.renew(stuck - {SHARES}, rng)
-            return not self._settle(density, rng)
-        return True
+        blocks = [at for at, pool in enumerate(self.pools) if len(pool.points)]
+        moved = {block: np.zeros(self.places.shape[1], dtype=bool) for block in (*blocks, SHARES)}
+        for attempt in range(MOST_POOLS):
+            if attempt:
+                self.renew(moved.keys() - {SHARES}, rng)
+            self._settle(density, moved, rng)
+            if not moved:
+                return True
+        return False
 
-    def _settle(self, density: Callable[["Chains"], Array], rng: Generator) -> set[int]:
-        """Independent Metropolis-Hastings, block by block. Returns those that moved too little."""
-        each, count = enumerate(zip(self.pools, self.places, strict=True)), self.places.shape[1]
-        offers = {at: pool.offers(own) for at, (pool, own) in each if len(pool.points)}
-        heights, shape = density(self), _shape(self.sticks)
-        moved = {block: np.zeros(count, dtype=bool) for block in (*offers, SHARES)}
+    def _settle(
+        self, density: Callable[["Chains"], Array], moved: dict[int, Array], rng: Generator
+    ) -> None:
+        """Independent Metropolis-Hastings. A block leaves `moved` once enough particles have."""
+        offers = {at: self.pools[at].offers(self.places[at]) for at in moved if at != SHARES}
+        heights, shape, count = density(self), _shape(self.sticks), self.places.shape[1]
         for turn in range(1, MOST_OFFERS + 1):
             for block in list(moved):
                 proposed = Chains(self.pools, self.places.copy(), self.sticks)
@@ -216,7 +221,6 @@ class Chains:
                 moved[block] |= accept
                 if turn >= FEWEST_MOVES and moved[block].mean() >= MOVED_SHARE:
                     del moved[block]
-        return set(moved)
 
 
 def _shape(points: Array) -> Mixture:

@@ -11,15 +11,15 @@ from oed.inference.emulator import monomials
 from oed.inference.importance import Proposed
 from oed.inference.mixture import Mixture, log_total
 from oed.inference.normal_fit import NormalFit, quadratic_features
-from oed.inference.raking import calibrated, shapes_at
 from oed.inference.sites import Bend, Factor, Site, integrals, precision_of
 from oed.model.populations import Normal
-from oed.numerics import LOG_ZERO, Array, effective_sizes, logsumexp, normalised
+from oed.numerics import LOG_ZERO, Array, effective_sizes, logsumexp, normalised, picked_rows
 
-# In nats: a likelihood within this of a quadratic is normal; and the least that a site may rise.
-EXACT, LEAST_RISE = 0.01, 0.25
-# The smoothing kernel's share of the posterior's covariance. Along a line, draws lie much closer.
-SMOOTHING, ALONG_A_LINE = 0.12, 0.01
+# In nats: a likelihood within this of a quadratic is normal.
+EXACT = 0.01
+# The smoothing kernel's share of the posterior's covariance, by the number of coordinates: among
+# more of them, draws lie further apart.
+SMOOTHING, MOST_SMOOTHING = {1: 0.01, 2: 0.04, 3: 0.06}, 0.12
 # A fit needs so many effective draws for each coordinate.
 FEWEST = 8
 # In nats: a site is fitted again once the person's posterior has moved so far.
@@ -45,7 +45,6 @@ class Fitted(NamedTuple):
         fit, exact = NormalFit.by_moments(z, normalised(log_weights)), np.zeros(len(z), dtype=bool)
         few = slice(4 * (z.shape[1] + 2) ** 2)
         likely = _nearly_quadratic(fit.noise_at(z[..., few]), log_weights[:, few], density[:, few])
-        fit = _steadied(fit, drawn)
         for at in np.flatnonzero(likely & np.isfinite(density).all(1)).tolist():
             own = NormalFit.regressed(
                 z[at, :, few], normalised(log_weights[at, few]), density[at, few]
@@ -63,46 +62,36 @@ class Fitted(NamedTuple):
         )
         return Fitted(posterior, prior, self.exact)
 
-    def factors(self, rises: Array | float = math.inf) -> Factor:
-        """The one over the other. None curves upwards, so any normal integrates it, and along
-        no axis does one rise further above its centre than so many nats.
-        """
+    def factors(self) -> Factor:
+        """The one over the other. None curves upwards, so any normal integrates it."""
         (centre, own, *_), (mean, root, *_), _ = self
         whiten, relative = np.linalg.inv(root), np.linalg.solve(own, root)
         scales, axes = np.linalg.eigh(relative.mT @ relative)
         pull = whiten @ (centre - mean)[..., None]
-        least = (axes.mT @ pull)[..., 0] ** 2 / (2 * np.reshape(rises, (-1, 1)))
         axes = whiten.mT @ axes
-        precision = axes * np.maximum(scales - 1, least)[:, None] @ axes.mT
+        precision = axes * np.maximum(scales - 1, 0)[:, None] @ axes.mT
         return Factor(centre, (whiten.mT @ pull)[..., 0], precision)
 
 
-def fit_sites(drawn: Proposed, guides: Mixture, rows: list[int], count: int) -> list[Site]:
-    """From draws of the posteriors under the guides, of which the first `count` are kept."""
-    whole, z, likelihood = Fitted.of(drawn, guides), drawn.z, drawn.log_likelihood
-    own, u, others = whole.marginal(rows), z[:, rows], np.delete(z, rows, axis=1)
-    typical = np.vecdot(likelihood.clip(LOG_ZERO), normalised(drawn.log_weights))
-    highest = np.where(own.exact, np.inf, likelihood.max(1) + LEAST_RISE)
-    factors, under = own.factors(highest - typical), own.prior.log_density_at(u)
-    # The log weights that integrate the likelihood, and the factor, over the rows.
-    both = np.array([drawn.log_weights - drawn.log_prior, factors.log_at(u) - drawn.log_proposal])
+def fit_sites(drawn: Proposed, guides: Mixture, rows: list[int], picks: Array) -> list[Site]:
+    """From draws of the posteriors under the guides. They keep the equally probable `picks`."""
+    own, u = Fitted.of(drawn, guides).marginal(rows), drawn.z[:, rows]
+    factors, others = own.factors(), np.delete(drawn.z, rows, axis=1)
+    # From a draw's weight in the posterior to its weight in an integral over the rows.
+    unguided = -drawn.log_prior
     if others.shape[1]:
-        both[0] += NormalFit.standard(others.shape[1]).log_density(others)
-        both[1] += whole.posterior.log_density_at(z) - own.posterior.log_density_at(u)
-    levels = logsumexp(both[0] + under) - factors.log_mean(own.prior)
-    sampled = ~own.exact & np.isfinite(both[..., :count].max(2)).all(0)
-    both[:, ~sampled] = 0
-    shapes = shapes_at(u, own.posterior) @ np.subtract(*normalised(both + under))[..., None]
-    u, smoothing = u[..., :count], SMOOTHING if z.shape[1] > 1 else ALONG_A_LINE
-    covariances = own.posterior.covariance
-    weights = calibrated(
-        both[..., :count], u, factors, own.prior, covariances, smoothing, shapes[..., 0]
+        unguided += NormalFit.standard(others.shape[1]).log_density(others)
+    levels = logsumexp(drawn.log_weights + unguided + own.prior.log_density_at(u))
+    levels -= factors.log_mean(own.prior)
+    each = logsumexp(drawn.log_weights) - levels - math.log(picks.shape[1])
+    log_weights = np.take_along_axis(unguided, picks, 1) + each[:, None]
+    ways = picked_rows(u, picks) - factors.centre[..., None]
+    draws = np.concatenate([ways, log_weights[:, None]], 1, dtype=np.float32)
+    kept = [None if exact else some for some, exact in zip(draws, own.exact, strict=True)]
+    smoothing = repeat(SMOOTHING.get(len(rows), MOST_SMOOTHING))
+    return list(
+        map(Site, factors.apart(), levels.tolist(), kept, own.posterior.covariance, smoothing)
     )
-    ways = u - factors.centre[..., None]
-    draws = np.concatenate([ways, weights.swapaxes(0, 1)], 1, dtype=np.float32)
-    kept = [each if wanted else None for each, wanted in zip(draws, sampled, strict=True)]
-    columns = levels.tolist(), kept, covariances, repeat(smoothing), highest.tolist()
-    return list(map(Site, factors.apart(), *columns))
 
 
 def outgrown(sites: Sequence[Site], populations: NormalFit) -> Array:
@@ -146,13 +135,3 @@ def _nearly_quadratic(x: Array, log_weights: Array, heights: Array) -> Array:
     ridge = 1e-9 * np.eye(features.shape[1])
     slopes = np.linalg.solve(weighted @ features.mT + ridge, weighted @ heights)
     return np.vecdot(weights, (heights - features.mT @ slopes)[..., 0] ** 2) < EXACT**2
-
-
-def _steadied(fit: NormalFit, drawn: Proposed) -> NormalFit:
-    """Moments, less the error that the same draws make of the fit's own: a control variate."""
-    logs = fit.log_density_at(drawn.z) - drawn.log_proposal
-    least = np.maximum(effective_sizes(drawn.log_weights) / 2, 8 * drawn.z.shape[1])
-    again, at = NormalFit.by_moments(drawn.z, normalised(logs)), effective_sizes(logs) >= least
-    fit.mean[at] = 2 * fit.mean[at] - again.mean[at]
-    fit.root[at] = fit.root[at] @ np.linalg.solve(again.root[at], fit.root[at])
-    return fit

@@ -1,10 +1,11 @@
-"""A person's likelihood as a normal factor, a site, which a normal population integrates exactly.
+"""A person's likelihood as a site: a few of their draws, and a normal factor that is fitted to all.
 
-Importance sampling alone fails where a population is narrow in some direction, as a correlated one
-nearly always is: no draw lies inside it. So the site, as in expectation propagation (Minka 2001),
-gives the integral, and draws measure only the ratio of the true likelihood's integral to its own.
-They measure it under a slightly wider population: a narrow one would pick out single draws, whose
-noise, summed over people, makes false peaks in the posterior.
+The draws give the integral over a population. But a population may be so narrow in some direction,
+as a correlated one nearly always is, that no draw lies inside it. So they give it for a slightly
+wider one, and the factor, which any normal integrates exactly, takes that widening out again.
+
+The factor must do no more than that. Whatever it overstates is summed over people into a false
+peak, whereas the draws' sum is unbiased, and falls away where there are none.
 """
 
 import math
@@ -19,8 +20,6 @@ from oed.inference.normal_fit import NormalFit, pairs_of
 from oed.model.populations import Normal
 from oed.numerics import Array, chunks
 
-# Draws that find less than this share of the site's integral say too little, and count for less.
-RESOLVED = 0.3
 # Single precision holds the exponential of logs within this.
 SAFE = 60
 # In SDs of the values that a bend was fitted to.
@@ -80,14 +79,12 @@ class Site(NamedTuple):
 
     factor: Factor
     level: float
-    # [row, draw]: ways from the centre, then log weights for the likelihood and for the factor.
+    # [row, draw]: ways from the centre, then log weights that integrate the likelihood.
     # None where the likelihood is normal.
     draws: Kept | None
     # Of the posterior that it was fitted to. So much of it smooths the draws.
     covariance: Array
     smoothing: float
-    # The highest log likelihood that was met.
-    highest: float
     bend: Bend | None = None
 
 
@@ -117,51 +114,50 @@ def log_integrals(sites: Sequence[Site], normal: Normal, read: Array) -> Array:
             change = np.minimum(np.minimum(change, change * further), [[b.highest] for b in bends])
         if drawn := [at for at, site in enumerate(some) if site.draws is not None]:
             means = own.means[:, drawn] if theirs > 1 else own.means
-            found[drawn] += _log_ratios([some[at] for at in drawn], found[drawn], means, covariance)
-        levels, highest = np.array([(site.level, site.highest) for site in some]).T[..., None]
-        logs[part] = np.minimum(found + levels, highest)
-        logs[part] += change
+            found[drawn] += _log_ratios([some[at] for at in drawn], means, covariance)
+        logs[part] = found + [[site.level] for site in some] + change
     return logs
 
 
-def _log_ratios(sites: Sequence[Site], integrals: Array, means: Array, covariance: Array) -> Array:
-    """A normal log density is linear in 1, x and products of x, so one product gives them all."""
+def _log_ratios(sites: Sequence[Site], means: Array, covariance: Array) -> Array:
+    """Of the draws' integral to the factor's, under the widened population.
+
+    A normal log density is linear in 1, x and products of x, so one product gives it at all draws.
+    """
     draws, (first, second) = np.array([site.draws for site in sites]), pairs_of(len(means))
-    x, both = draws[:, :-2], draws[:, -2:]
-    larger = both.max(1, keepdims=True).clip(-1e4)
-    features = np.hstack([larger, np.ones_like(larger), x, x[:, first] * x[:, second]])
-    kernels = np.array([site.smoothing * site.covariance for site in sites]).transpose(1, 2, 0)[
-        ..., None
-    ]
-    precision, determinant = _inverse(covariance[:, :, None] + kernels)
-    ways = means - np.array([site.factor.centre for site in sites]).T[..., None]
-    pulls = np.einsum("ijpz,jpz->ipz", precision, ways)
-    heights = np.einsum("ipz,ipz->pz", pulls, ways) + np.log(determinant * math.tau ** len(means))
+    x, log_weights = draws[:, :-1], draws[:, -1:]
+    features = np.hstack([log_weights, np.ones_like(log_weights), x, x[:, first] * x[:, second]])
+    kernels = np.array([site.smoothing * site.covariance for site in sites]).transpose(1, 2, 0)
+    precision = _inverse(covariance[:, :, None] + kernels[..., None])
+    centres, gradients, own = _stacked([site.factor for site in sites])
+    pulls = np.einsum("ijpz,jpz->ipz", precision, means - centres)
+    # The normal's height at the centre is part of both integrals, and is left out.
+    heights = _log_gaussian_integral(precision, own, pulls + gradients)
+    heights += len(means) * math.log(math.tau) / 2
     curvature = precision[first, second] / (-1 - (first == second))[:, None, None]
-    factors = np.concatenate(
-        [[np.ones_like(heights), -heights / 2 - integrals], pulls, curvature], dtype=np.float32
-    )
-    weights, sums = np.exp(both - larger), np.empty((len(draws), 2, ways.shape[2]), np.float32)
-    terms = np.empty((draws.shape[2], ways.shape[2]), np.float32)
+    factors = np.concatenate([[np.ones_like(heights), -heights], pulls, curvature], dtype="f4")
+    terms, ones = np.empty((x.shape[2], heights.shape[1]), "f4"), np.ones(x.shape[2], "f4")
+    sums = np.empty(heights.shape, "f4")
     for at, row in enumerate(sums):
         np.matmul(features[at].T, factors[:, at], out=terms).clip(-SAFE, SAFE, out=terms)
-        np.matmul(weights[at], np.exp(terms, out=terms), out=row)
-    true, normal = sums.swapaxes(0, 1)
-    # A stray draw with a huge ratio would lure the population to where the draws are fewest.
-    trust = (normal / RESOLVED).clip(0, 1) ** 2
-    return np.log(trust * true / (normal + 1e-30) + (1 - trust) + 1e-30)
+        np.matmul(ones, np.exp(terms, out=terms), out=row)
+    return np.log(sums)
 
 
-def _inverse(matrices: Array) -> tuple[Array, Array]:
-    """Of positive definite ones, [row, column, ...], in place; and their determinants."""
-    determinant = np.ones(())
+def _inverse(matrices: Array) -> Array:
+    """Of positive definite ones, [row, column, ...], in place."""
     for at, row in enumerate(matrices):
-        determinant, pivot, row[at] = determinant * row[at], 1 / row[at], 1
+        pivot, row[at] = 1 / row[at], 1
         row *= pivot
         for other in (*matrices[:at], *matrices[at + 1 :]):
             share, other[at] = other[at].copy(), 0
             other -= share * row
-    return matrices, determinant
+    return matrices
+
+
+def _stacked(factors: Sequence[Factor]) -> Factor:
+    """With axes for the factor and the point last."""
+    return Factor(*(np.array(each).T[..., None] for each in zip(*factors, strict=True)))
 
 
 def integrals(
@@ -172,12 +168,19 @@ def integrals(
 ) -> Array:
     """Each factor's log integral, [factor, point]."""
     precision, log_volume = inverse
-    centres, gradients, own = (np.array(each).T[..., None] for each in zip(*factors, strict=True))
+    centres, gradients, own = _stacked(factors)
     ways = normal.means - centres
     pulls = np.einsum("ijz,jpz->ipz", precision, ways)
     heights = -0.5 * np.einsum("ipz,ipz->pz", pulls, ways) - log_volume
-    # Gaussian elimination, for every person and point at once.
-    size, ends = len(ways), pulls + (gradients + shifts)
+    return heights + _log_gaussian_integral(precision, own, pulls + (gradients + shifts))
+
+
+def _log_gaussian_integral(precision: Array, own: Array, ends: Array) -> Array:
+    """Of exp(ends @ x - x @ (precision + own) @ x / 2), less the part from 2π.
+
+    This is Gaussian elimination, for every person and point at once. It overwrites `ends`.
+    """
+    size = len(ends)
     rows = [[precision[i, j] + own[i, j] for j in range(i + 1)] for i in range(size)]
     squares, determinant = 0.0, 1.0
     for j in range(size):
@@ -188,7 +191,7 @@ def integrals(
             ends[i] -= share * ends[j]
             for k in range(j + 1, i + 1):
                 rows[i][k] -= share * rows[k][j]
-    return heights + (squares - np.log(determinant)) / 2
+    return (squares - np.log(determinant)) / 2
 
 
 def precision_of(root: Array) -> tuple[Array, Array]:
