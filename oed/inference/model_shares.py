@@ -30,8 +30,8 @@ from oed.inference.population import (
 )
 from oed.inference.smc import (
     SELDOM_BELOW,
-    TEMPER_BELOW,
     Particles,
+    mixtures_floor,
     settled,
     tempered_update,
     tempering_step,
@@ -56,7 +56,7 @@ from oed.numerics import (
 # Pools serve from so many people on, and for models with up to so many shared coordinates.
 POOLED_FROM, POOLED_SIZE = 4, 6
 # Someone who needs more stages of tempering lies too far from any pool.
-POOLED_STAGES = 4
+POOLED_STAGES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +198,7 @@ class ModelShares(Population):
     def _moved_in_a_pool(self, new: Array, arrivals: Arrivals) -> "ModelShares | None":
         """`new` is the next person's log likelihood. If it surprises, it is tempered."""
         (z, log_weights, *_), rng, power = self.whole, stream(*update_seed(self), 2), 0.0
-        count, pooled = len(new), self.pooled
+        count, pooled, floor = len(new), self.pooled, mixtures_floor(log_weights, new)
 
         def own(at: Chains) -> Array:
             table = arrivals.table(at.pools, self.people)
@@ -210,7 +210,7 @@ class ModelShares(Population):
             return table.total(self.people, at.places, self.shares(at.sticks)) + power * own(at)
 
         for _ in range(POOLED_STAGES):
-            step = tempering_step(log_weights, new, 1 - power, TEMPER_BELOW / 2)
+            step = tempering_step(log_weights, new, 1 - power, floor)
             power = 1 if step == 1 - power else power + step
             log_weights = log_weights + step * new
             picks = systematic(normalised(log_weights), count, rng.random())

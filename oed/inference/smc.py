@@ -98,8 +98,9 @@ def tempered_update(
     if (fresh := _from_a_normal_fit(particles, new, target, random)) is not None:
         return fresh
     count, power, hard = len(new), 0.0, False
+    usual = mixtures_floor(log_weights, new) if len(target.blocks) > 1 else TEMPER_BELOW
     for stage in range(MOST_STAGES, 0, -1):
-        floor = CAREFULLY if hard else TEMPER_BELOW
+        floor = CAREFULLY if hard else usual
         step = 1 - power if stage == 1 else tempering_step(log_weights, new, 1 - power, floor)
         power = 1 if step == 1 - power else power + step
         log_weights = log_weights + step * new
@@ -159,6 +160,11 @@ def tempering_step(
         if step * np.ptp(new[np.isfinite(new)]) < 0.1:
             break
     return step
+
+
+def mixtures_floor(log_weights: Array, new: Array) -> float:
+    """Particles that move block by block lag behind a surprise, unless its steps are small."""
+    return TEMPER_BELOW if tempering_step(log_weights, new, 1) == 1 else CAREFULLY
 
 
 def _bridged(z: Array, heights: Array, density: Density, rng: Generator) -> float:

@@ -28,12 +28,10 @@ def records_of(y):
     return [(str(i), {"x": x}, own[at]) for i, own in enumerate(y) for at, x in enumerate([1, -1])]
 
 
-def test_the_posterior_agrees_with_importance_sampling_of_its_closed_form():
-    y = readings(200, seed=0)
-    posterior = STUDY.analyze(records_of(y))
-    assert posterior.population.pooled
-    low, high = np.array([[0.4, 0.1, -1.6, 0.004, 0.45], [1.2, 0.85, -0.5, 0.9, 0.9]])
-    points = low + (high - low) * stats.qmc.Sobol(5, rng=0).random(1 << 15)
+def closed_form(y):
+    """Each unknown's name, posterior mean and SD, by importance sampling."""
+    low, high = np.array([[0.3, 0.1, -1.6, 0.004, 0.45], [1.3, 0.999, -0.5, 0.9, 0.9]])
+    points = low + (high - low) * stats.qmc.Sobol(5, rng=0).random(1 << 16)
     a, s, b, t, share = points.T
     along, across, error = y.mean(1)[:, None], (y[:, :1] - y[:, 1:]) / 2, NOISE / 2**0.5
     level = stats.norm.pdf(along, a, np.hypot(s, error)) * stats.norm.pdf(across, 0, error)
@@ -43,9 +41,28 @@ def test_the_posterior_agrees_with_importance_sampling_of_its_closed_form():
     weights = special.softmax(logs)
     names = [(n, m) for m in ("level", "slope") for n in ("u.median", "u.spread")]
     for name, values in zip([*names, ("share", "level")], points.T, strict=True):
-        sd = np.sqrt(weights @ (values - weights @ values) ** 2)
-        assert posterior.mean(*name) == pytest.approx(weights @ values, abs=0.25 * sd)
+        mean = weights @ values
+        yield name, mean, np.sqrt(weights @ (values - mean) ** 2)
+
+
+def test_the_posterior_agrees_with_its_closed_form():
+    y = readings(200, seed=0)
+    posterior = STUDY.analyze(records_of(y))
+    assert posterior.population.pooled
+    for name, mean, sd in closed_form(y):
+        assert posterior.mean(*name) == pytest.approx(mean, abs=0.25 * sd)
         assert posterior.sd(*name) == pytest.approx(sd, rel=0.2)
+
+
+@pytest.mark.parametrize("pooled", [True, False])
+def test_particles_follow_a_person_far_from_everyone_else(pooled, monkeypatch):
+    if not pooled:
+        monkeypatch.setattr("oed.inference.model_shares.POOLED_FROM", 1000)
+    y = np.vstack([readings(150, seed=2), [[7.0, 7.0]]])
+    runs = [STUDY.replace(seed=seed).analyze(records_of(y)) for seed in range(4)]
+    assert all(bool(run.population.pooled) == pooled for run in runs)
+    for name, mean, sd in closed_form(y):
+        assert np.mean([run.mean(*name) for run in runs]) == pytest.approx(mean, abs=0.35 * sd)
 
 
 def test_batching_and_rewinding_change_nothing_even_with_tables_on_the_disk(monkeypatch):

@@ -1,10 +1,15 @@
 """Populations whose people have likelihoods far from normal, against a sum over a grid."""
 
+import random
+from collections import Counter
+from functools import cache
+
 import numpy as np
 import pytest
 from scipy import special, stats
 
 import oed
+from oed.live import Learner, next_trial
 
 # The distribution of a response, for a design x and a person's u.
 SHAPES = {
@@ -87,3 +92,69 @@ def test_a_barely_measured_parameter_of_many_people_has_no_false_peak(seed):
         sd = np.sqrt(weights @ (value - weights @ value) ** 2)
         assert posterior.mean(name) == pytest.approx(weights @ value, abs=0.5 * sd)
         assert posterior.sd(name) == pytest.approx(sd, rel=0.25)
+
+
+def short_sessions(study, people):
+    """Each person's first seven adaptive trials, as (now, delay, response)."""
+    start = Learner(study).update([]).start
+
+    @cache
+    def offer(history):
+        told = [({"now": n, "later": 100, "delay": d}, response) for n, d, response in history]
+        design = next_trial(study, start, told, seed=2)[0].design
+        return design["now"], design["delay"]
+
+    for person in range(people):
+        rng, history = random.Random(str(person)), ()
+        rate = rng.lognormvariate(-4.25, 1.2)
+        for _ in range(7):
+            now, delay = offer(history)
+            worth = 100 / (1 + rate * delay) * rng.lognormvariate(0, 0.1)
+            history += ((now, delay, "later" if worth > now else "now"),)
+        yield history
+
+
+def plain_log_likelihoods(histories, populations):
+    """Of `discounting`, at each point of the four models' population parameters and shares."""
+    nodes, third = np.linspace(-4, 4, 101), (np.arange(12) + 0.5) / 12
+    k, tau = 0.01 * np.exp(1.8 * nodes)[:, None, None], 0.3 * np.exp(0.9 * nodes)[:, None]
+    discounts = [
+        lambda delay: 1 / (1 + k * delay),
+        lambda delay: np.exp(-k * delay),
+        lambda delay: (1 + k * delay) ** -(0.2 + 0.8 * third),
+        lambda delay: (1 + third) / 2 * np.exp(-k * delay),
+    ]
+
+    def weights(values, name, median, sd):
+        centre = np.log(values[f"{name}.median"] / median)[:, None] / sd
+        return special.softmax(
+            -(((nodes - centre) / values[f"{name}.spread"][:, None]) ** 2) / 2, 1
+        )
+
+    counts, mixed = Counter(histories), 0
+    for discount, values in zip(discounts, populations, strict=True):
+        of_k, of_tau, each = weights(values, "k", 0.01, 1.8), weights(values, "tau", 0.3, 0.9), []
+        for history in counts:
+            own = 1
+            for now, delay, response in history:
+                later = 0.01 + 0.98 * special.expit(tau * (100 * discount(delay) - now))
+                own = own * (later if response == "later" else 1 - later)
+            each.append((of_k @ own.mean(2) * of_tau).sum(1))
+        mixed = mixed + values["share"] * np.array(each)
+    return list(counts.values()) @ np.log(mixed)
+
+
+def test_many_short_sessions_make_no_false_peak_in_a_mixture_of_models():
+    """The evidence is the posterior's mean log likelihood, less its divergence from the prior."""
+    study = oed.load("discounting")
+    histories = list(short_sessions(study, 700))
+    rows = [
+        (person, {"now": now, "later": 100, "delay": delay}, response)
+        for person, history in enumerate(histories)
+        for now, delay, response in history
+    ]
+    population = study.analyze(rows).population
+    logs = plain_log_likelihoods(histories, [population.values(model) for model in range(4)])
+    divergence = population.whole.weights @ logs - population.log_evidence
+    # Each of 19 unknowns can gain about log(people) / 2 nats.
+    assert 0 < divergence < 19 * np.log(700) / 2
