@@ -16,6 +16,7 @@ from server.runtime.process import allow_many_connections
 from tests.fixtures.servers import Deployment
 
 PATIENCE = 20
+# No model reads `side`. That keeps people from sharing trials, which would spare the slow model.
 SLOW_STUDY = """
 import time
 
@@ -28,8 +29,8 @@ def slow(x, threshold):
     return oed.Binary("yes", logit=2 * (x - threshold), lapse=0.02)
 
 study = oed.Study(
-    name="slow", models=[slow], designs=oed.grid(x=[1, 2, 3, 4]), trials=10,
-    response=oed.Choice(["yes", "no"]),
+    name="slow", models=[slow], designs=oed.grid(x=[1, 2, 3, 4], side=["left", "right"]),
+    trials=10, response=oed.Choice(["yes", "no"]),
 )
 """
 

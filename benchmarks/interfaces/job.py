@@ -18,6 +18,8 @@ from oed.model.timed import without_time
 DESIGNS, PEOPLE = 20, 2
 ROOT = Path(__file__).parents[2]
 
+# After a fork BLAS starts its threads again, and their idle spinning would count as CPU time.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Every measurement gets a new process, so that no cache helps it, with the imports already done.
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
