@@ -51,6 +51,8 @@ class Proposed(NamedTuple):
     log_weights: Array
     log_prior: Array
     log_likelihood: Array
+    # The weights before the likelihood, which may be 0.
+    log_prior_weights: Array
 
     @classmethod
     def stack(cls, people: Sequence["Proposed"]) -> "Proposed":
@@ -77,10 +79,12 @@ def own_posteriors(
     priors: Sequence[Mixture | None],
     starts: Sequence[Particles | None] = (),
     known: Sequence[Array] = (),
+    least: int = MEASURING // 2,
 ) -> list[Proposed]:
     """Over the coordinates of `priors`; by default the active ones, which are standard normal.
 
     `starts` are earlier guesses. `known` coordinates come before those, and stay as they are.
+    Nobody gets fewer draws than `least`.
     """
     parameters = model.parameters
     if parameters.on_grid:
@@ -93,12 +97,13 @@ def own_posteriors(
         // (2 if prior and len(parameters.active) <= 3 else 1)
         for short, prior in zip(few, priors, strict=True)
     ]
+    counts = [max(count, least) for count in counts]
 
     def sampled(people: list[int]) -> list[Proposed]:
         stacked = Mixture.stack([priors[at] or standard for at in people])
         sampler = _Sampler(batch, model, np.array(people), rngs, stacked, known)
         guesses = [starts[at] if starts else None for at in people]
-        return sampler.run(counts[people[0]], np.array(few)[people], guesses)
+        return sampler.run(counts[people[0]], least, np.array(few)[people], guesses)
 
     turns = [at * count // MOST_DRAWS for at, count in enumerate(counts)]
     sizes = [len((prior or standard).weights) for prior in priors]
@@ -112,7 +117,7 @@ def _on_a_grid(batch: Batch, model: Model) -> list[Proposed]:
         people = np.arange(part.start, part.stop)
         theirs = {name: np.broadcast_to(v, (len(people), count)) for name, v in values.items()}
         logs = batch.total(model, theirs, people, count)
-        found += [Proposed(u, log_prior + own, log_prior, own) for own in logs]
+        found += [Proposed(u, log_prior + own, log_prior, own, log_prior) for own in logs]
     return found
 
 
@@ -136,14 +141,16 @@ class _Sampler:
         # The draws and log weights that each person's next proposal follows from.
         self._seen: list[list[tuple[Array, Array]]] = [[] for _ in people]
 
-    def run(self, count: int, few: Array, starts: Sequence[Particles | None]) -> list[Proposed]:
+    def run(
+        self, count: int, least: int, few: Array, starts: Sequence[Particles | None]
+    ) -> list[Proposed]:
         rows = np.arange(len(few))
         if guessed := [row for row, start in enumerate(starts) if start]:
             self._near[guessed] = [
                 s.resampled(FITTED, self._rngs[r]) for r, s in enumerate(starts) if s
             ]
             tried = np.array(guessed)
-            rows = np.setdiff1d(rows, tried[self._measure(tried, MEASURING // 2) > 0.25])
+            rows = np.setdiff1d(rows, tried[self._measure(tried, least) > 0.25])
         if len(rows):
             self._from_scratch(rows, count, few[rows])
         return [self._best[row] for row in range(len(few))]
@@ -209,8 +216,8 @@ class _Sampler:
         u = proposals.transform(normal_rows(self._near.shape[1] + 1, count, rngs))
         likelihood, before = self._log_likelihood(rows, u), priors.log_density(u)
         offered = proposals.log_density(u) if near else before
-        log_weights = likelihood + (before - offered - math.log(count))
-        return Proposed(u, log_weights, before, likelihood)
+        log_weights = before - offered - math.log(count)
+        return Proposed(u, log_weights + likelihood, before, likelihood, log_weights)
 
     def _log_likelihood(self, rows: Array, u: Array) -> Array:
         known = [np.broadcast_to(each, u[:, 0].shape) for each in self._known]
@@ -234,7 +241,8 @@ class _Sampler:
             )
             assert heights is not None
             before, order = prior.log_density(z), rng.permutation(count)
-            return Proposed(*(a[..., order] for a in (z, weights, before, heights - before)))
+            parts = z, weights, before, heights - before, weights - heights + before
+            return Proposed(*(part[..., order] for part in parts))
 
         self._near[row] = moved(FINDING).particles().resampled(FITTED, rng)
         if self._measure(rows, count)[0] <= FROM_A_FIT / 2:

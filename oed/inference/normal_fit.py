@@ -97,6 +97,10 @@ class NormalFit(NamedTuple):
     def transform(self, noise: Array) -> Array:
         return self.mean[:, None] + self.root @ noise
 
+    def marginal(self, rows: list[int]) -> "NormalFit":
+        root = self.root[..., rows, :]
+        return NormalFit(self.mean[..., rows], np.linalg.cholesky(root @ root.mT))
+
     def separated(self) -> "NormalFit":
         """Without correlations between groups of coordinates that only noise connects."""
         covariance = self.covariance

@@ -14,6 +14,7 @@ from oed.inference.marginal_likelihood import MarginalLikelihood, log_likelihood
 from oed.inference.mixture import Mixture
 from oed.inference.normal_fit import NormalFit
 from oed.inference.population import power_of_two
+from oed.inference.radial_basis import function_count
 from oed.inference.site_fitting import Fitted, bent, fit_sites
 from oed.inference.sites import Site
 from oed.inference.smc import Particles
@@ -27,12 +28,15 @@ from oed.numerics import (
     along_a_curve,
     logsumexp,
     normal_points,
+    normal_rows,
     normalised,
     picked_rows,
     systematic_rows,
 )
 
 KEPT_DRAWS, UNGUIDED_DRAWS = 256, 128
+# So many draws are made for each one that is kept.
+MADE_A_KEPT = 4
 # For a model that reads shared values: how many draws may be used, the shared points at which fewer
 # are tried, and the nats by which their error may vary between those.
 DRAW_COUNTS, TRIED_POINTS, TOLERANCE = (8, 16, 32, 64, 128, 256, 512), 16, 0.02
@@ -61,10 +65,13 @@ class Draft(NamedTuple):
     old: MarginalLikelihood | None = None
 
 
-def guided(batch: Batch, people: Sequence[Draft]) -> list[tuple[Proposed, Mixture | None]]:
+def guided(
+    batch: Batch, people: Sequence[Draft], kept: int = KEPT_DRAWS
+) -> list[tuple[Proposed, Mixture | None]]:
     """Each posterior with the guide as its prior, unless that finds nothing possible."""
     rngs, guides = [each.rng for each in people], [each.guide for each in people]
-    found = own_posteriors(batch, people[0].model, rngs, guides, list(map(_start, people)))
+    starts = list(map(_start, people))
+    found = own_posteriors(batch, people[0].model, rngs, guides, starts, least=MADE_A_KEPT * kept)
     for at, (study, model, history, guide, rng, _) in enumerate(people):
         if guide and found[at].log_weights.max() == -math.inf:
             (found[at],) = own_posteriors(Batch(study, [history]), model, [rng], [None])
@@ -82,7 +89,7 @@ def _start(person: Draft) -> Particles | None:
 
 def with_likelihood(batch: Batch, people: Sequence[Draft], kept: int) -> list[MarginalLikelihood]:
     """For a model that reads no shared value: a few draws of each person's posterior."""
-    found = guided(batch, people)
+    found = guided(batch, people, kept)
     if not people[0].model.parameters.personal:
         return [
             MarginalLikelihood(*person[:3], np.zeros((1, 1)), float(drawn.log_weights[0]))
@@ -123,10 +130,9 @@ def _thinned(
         log_weights -= np.take_along_axis(drawn.log_prior, picks, 1)
     draws = np.concatenate([u, log_weights[:, None]], 1, dtype=np.float32)
     sites: Sequence[Site | None] = [None] * len(people)
-    if (rows := parameters.population_rows) and levels[0] > -math.inf:
+    if parameters.populations and levels[0] > -math.inf:
         stacked = Mixture.stack([guide or standard for guide in guides])
-        picks = _picks(weights, order, _site_draws(study, parameters), offsets)
-        sites = fit_sites(drawn, stacked, rows, picks)
+        sites = _sites(study, parameters, drawn, stacked, order, [each.rng for each in people])
     return [
         MarginalLikelihood(*person[:3], own, level, enough=enough, site=site)
         for person, own, level, site in zip(people, draws, levels.tolist(), sites, strict=True)
@@ -219,10 +225,8 @@ def _with_a_site(
     u, logs = own.joint(z, UNGUIDED_DRAWS)
     if not np.isfinite([drawn.log_weights.max(), *(heights := logsumexp(logs))]).all():
         return own, math.inf
-    weights, count = normalised(drawn.log_weights), _site_draws(study, parameters)
-    order = along_a_curve(drawn.z[:, parameters.population_rows], weights)
-    picks = _picks(weights, order, count, rng.random(1))
-    (site,) = fit_sites(drawn, guide[None], parameters.population_rows, picks)
+    order = along_a_curve(drawn.z[:, parameters.population_rows], normalised(drawn.log_weights))
+    (site,) = _sites(study, parameters, drawn, guide[None], order, [rng])
     means = (u[parameters.population_rows] * normalised(logs)).sum(2)
     normal = parameters.populations.normal(z[:, :1], [parameters.covariates])
     site = bent(site, normal, parameters.natural(z)[rows], heights, means)
@@ -232,8 +236,20 @@ def _with_a_site(
     return sited, float(misses.std())
 
 
-def _site_draws(study: Declaration, parameters: Parameters) -> int:
-    return power_of_two(_enough(len(parameters.populations)) * max(1, study.effort))
+def _sites(
+    study: Declaration,
+    parameters: Parameters,
+    drawn: Proposed,
+    guides: Mixture,
+    order: Array | None,
+    rngs: Sequence[Generator],
+) -> list[Site]:
+    rows, size = parameters.population_rows, drawn.z.shape[1]
+    count = power_of_two(_enough(len(rows)) * max(1, study.effort))
+    offsets = np.array([rng.random() for rng in rngs])
+    picks = _picks(normalised(drawn.log_weights), order, count, offsets)
+    noise = normal_rows(size, function_count(size, len(rows), study.effort), rngs)
+    return fit_sites(drawn, guides, rows, noise, picks)
 
 
 def _with_fewest_draws(own: MarginalLikelihood, tried: Array, most: int) -> MarginalLikelihood:

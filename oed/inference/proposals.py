@@ -137,6 +137,8 @@ class Proposer:
             return None if array is None else self._disk.put(np.array(array))
 
         site = own.site and own.site._replace(draws=put(own.site.draws))
+        if site and (fit := site.regression):
+            site = site._replace(regression=fit._replace(functions=put(fit.functions)))
         return replace(own, draws=put(own.draws), slope=put(own.slope), site=site)
 
 

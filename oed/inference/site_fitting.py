@@ -11,6 +11,7 @@ from oed.inference.emulator import monomials
 from oed.inference.importance import Proposed
 from oed.inference.mixture import Mixture, log_total
 from oed.inference.normal_fit import NormalFit, quadratic_features
+from oed.inference.radial_basis import regressed
 from oed.inference.sites import Bend, Factor, Site, integrals, precision_of
 from oed.model.populations import Normal
 from oed.numerics import LOG_ZERO, Array, effective_sizes, logsumexp, normalised, picked_rows
@@ -55,12 +56,8 @@ class Fitted(NamedTuple):
         prior = NormalFit(guides.means[chosen], np.linalg.cholesky(guides.covariances[chosen]))
         return cls(fit, prior, exact)
 
-    def marginal(self, rows: Sequence[int]) -> "Fitted":
-        posterior, prior = (
-            NormalFit(mean[:, rows], np.linalg.cholesky(root[:, rows] @ root[:, rows].mT))
-            for mean, root, *_ in self[:2]
-        )
-        return Fitted(posterior, prior, self.exact)
+    def marginal(self, rows: list[int]) -> "Fitted":
+        return Fitted(self.posterior.marginal(rows), self.prior.marginal(rows), self.exact)
 
     def factors(self) -> Factor:
         """The one over the other. None curves upwards, so any normal integrates it."""
@@ -73,9 +70,15 @@ class Fitted(NamedTuple):
         return Factor(centre, (whiten.mT @ pull)[..., 0], precision)
 
 
-def fit_sites(drawn: Proposed, guides: Mixture, rows: list[int], picks: Array) -> list[Site]:
-    """From draws of the posteriors under the guides. They keep the equally probable `picks`."""
-    own, u = Fitted.of(drawn, guides).marginal(rows), drawn.z[:, rows]
+def fit_sites(
+    drawn: Proposed, guides: Mixture, rows: list[int], noise: Array, picks: Array
+) -> list[Site]:
+    """From draws of the posteriors under the guides.
+
+    They keep the equally probable `picks`, and the `noise` places their regressions' Gaussians.
+    """
+    whole = Fitted.of(drawn, guides)
+    own, u = whole.marginal(rows), drawn.z[:, rows]
     factors, others = own.factors(), np.delete(drawn.z, rows, axis=1)
     # From a draw's weight in the posterior to its weight in an integral over the rows.
     unguided = -drawn.log_prior
@@ -89,9 +92,10 @@ def fit_sites(drawn: Proposed, guides: Mixture, rows: list[int], picks: Array) -
     draws = np.concatenate([ways, log_weights[:, None]], 1, dtype=np.float32)
     kept = [None if exact else some for some, exact in zip(draws, own.exact, strict=True)]
     smoothing = repeat(SMOOTHING.get(len(rows), MOST_SMOOTHING))
-    return list(
-        map(Site, factors.apart(), levels.tolist(), kept, own.posterior.covariance, smoothing)
-    )
+    fits = regressed(drawn, whole.posterior, whole.prior, rows, noise)
+    fits = [None if exact else fit for fit, exact in zip(fits, own.exact, strict=True)]
+    covariances = own.posterior.covariance
+    return list(map(Site, factors.apart(), levels.tolist(), kept, covariances, smoothing, fits))
 
 
 def outgrown(sites: Sequence[Site], populations: NormalFit) -> Array:

@@ -1,11 +1,12 @@
-"""A person's likelihood as a site: a few of their draws, and a normal factor that is fitted to all.
+"""A person's likelihood as a site, which any normal population integrates without the model.
 
-The draws give the integral over a population. But a population may be so narrow in some direction,
-as a correlated one nearly always is, that no draw lies inside it. So they give it for a slightly
-wider one, and the factor, which any normal integrates exactly, takes that widening out again.
+A normal factor is all of it where the likelihood is normal. Otherwise a regression gives the
+integral over populations like the one that it was fitted under, and a few draws over all others.
 
-The factor must do no more than that. Whatever it overstates is summed over people into a false
-peak, whereas the draws' sum is unbiased, and falls away where there are none.
+A population may be so narrow that no draw lies inside it. So the draws give the integral for a
+slightly wider one, and the factor takes that widening out again. It must do no more than that.
+Whatever is overstated is summed over people into a false peak, whereas the draws' sum is unbiased,
+and falls away where there are none.
 """
 
 import math
@@ -16,12 +17,11 @@ import numpy as np
 
 from oed.inference.disk_cache import Kept
 from oed.inference.emulator import monomials
-from oed.inference.normal_fit import NormalFit, pairs_of
+from oed.inference.gaussian_sums import Regression, distrust, inverted, log_regressed, log_sums
+from oed.inference.normal_fit import NormalFit
 from oed.model.populations import Normal
 from oed.numerics import Array, chunks
 
-# Single precision holds the exponential of logs within this.
-SAFE = 60
 # In SDs of the values that a bend was fitted to.
 REACH = 2
 
@@ -85,6 +85,7 @@ class Site(NamedTuple):
     # Of the posterior that it was fitted to. So much of it smooths the draws.
     covariance: Array
     smoothing: float
+    regression: Regression | None = None
     bend: Bend | None = None
 
 
@@ -112,47 +113,42 @@ def log_integrals(sites: Sequence[Site], normal: Normal, read: Array) -> Array:
             ]
             # A fall goes on beyond the fit's reach. A rise must not, or particles would run away.
             change = np.minimum(np.minimum(change, change * further), [[b.highest] for b in bends])
-        if drawn := [at for at, site in enumerate(some) if site.draws is not None]:
-            means = own.means[:, drawn] if theirs > 1 else own.means
-            found[drawn] += _log_ratios([some[at] for at in drawn], means, covariance)
-        logs[part] = found + [[site.level] for site in some] + change
+        found += [[site.level] for site in some]
+        logs[part] = _corrected(some, found, own.means, covariance) + change
     return logs
 
 
-def _log_ratios(sites: Sequence[Site], means: Array, covariance: Array) -> Array:
-    """Of the draws' integral to the factor's, under the widened population.
+def _corrected(sites: Sequence[Site], normal: Array, means: Array, covariance: Array) -> Array:
+    """From the factors' integrals to the likelihoods'."""
+    ways = means - _stacked([site.factor for site in sites]).centre
+    found, of_draws = normal.copy(), np.zeros(normal.shape)
+    of_draws[[site.draws is not None for site in sites]] = 1
+    if fitted := {at: site.regression for at, site in enumerate(sites) if site.regression}:
+        people, fits = list(fitted), list(fitted.values())
+        found[people] = log_regressed(fits, ways[:, people], covariance)
+        of_draws[people] = distrust(fits, ways[:, people], covariance)
+    # People are taken together if about as many of their points need the draws.
+    counts = np.count_nonzero(of_draws, axis=1)
+    sizes = (np.frexp(counts)[1] + 1) // 2
+    for size in set(sizes.tolist()) - {0}:
+        rows = np.flatnonzero(sizes == size)
+        points = np.argsort(of_draws[rows] == 0, kind="stable")[:, : counts[rows].max()]
+        some, needed = [sites[at] for at in rows.tolist()], (rows[:, None], points)
+        drawn = _log_ratios(some, ways[:, rows[:, None], points], covariance.take(points, axis=2))
+        found[needed] += of_draws[needed] * (normal[needed] + drawn - found[needed])
+    return found
 
-    A normal log density is linear in 1, x and products of x, so one product gives it at all draws.
-    """
-    draws, (first, second) = np.array([site.draws for site in sites]), pairs_of(len(means))
-    x, log_weights = draws[:, :-1], draws[:, -1:]
-    features = np.hstack([log_weights, np.ones_like(log_weights), x, x[:, first] * x[:, second]])
-    kernels = np.array([site.smoothing * site.covariance for site in sites]).transpose(1, 2, 0)
-    precision = _inverse(covariance[:, :, None] + kernels[..., None])
-    centres, gradients, own = _stacked([site.factor for site in sites])
-    pulls = np.einsum("ijpz,jpz->ipz", precision, means - centres)
+
+def _log_ratios(sites: Sequence[Site], ways: Array, covariance: Array) -> Array:
+    """Of the draws' integral to the factor's, under the widened population."""
+    precision, _ = inverted(covariance, [site.smoothing * site.covariance for site in sites])
+    _, gradients, own = _stacked([site.factor for site in sites])
+    pulls = np.einsum("ijpz,jpz->ipz", precision, ways)
     # The normal's height at the centre is part of both integrals, and is left out.
     heights = _log_gaussian_integral(precision, own, pulls + gradients)
-    heights += len(means) * math.log(math.tau) / 2
-    curvature = precision[first, second] / (-1 - (first == second))[:, None, None]
-    factors = np.concatenate([[np.ones_like(heights), -heights], pulls, curvature], dtype="f4")
-    terms, ones = np.empty((x.shape[2], heights.shape[1]), "f4"), np.ones(x.shape[2], "f4")
-    sums = np.empty(heights.shape, "f4")
-    for at, row in enumerate(sums):
-        np.matmul(features[at].T, factors[:, at], out=terms).clip(-SAFE, SAFE, out=terms)
-        np.matmul(ones, np.exp(terms, out=terms), out=row)
-    return np.log(sums)
-
-
-def _inverse(matrices: Array) -> Array:
-    """Of positive definite ones, [row, column, ...], in place."""
-    for at, row in enumerate(matrices):
-        pivot, row[at] = 1 / row[at], 1
-        row *= pivot
-        for other in (*matrices[:at], *matrices[at + 1 :]):
-            share, other[at] = other[at].copy(), 0
-            other -= share * row
-    return matrices
+    heights += len(ways) * math.log(math.tau) / 2
+    draws = np.array([site.draws for site in sites])
+    return log_sums(draws, np.ones_like(draws[:, :1]), precision, pulls, -heights)
 
 
 def _stacked(factors: Sequence[Factor]) -> Factor:
