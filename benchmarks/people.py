@@ -15,10 +15,14 @@ from scipy import stats
 import oed
 from benchmarks.learning import REAL_PRIORS, real_games
 from benchmarks.peers import environment
+from oed.inference.kernels import Density, move
+from oed.inference.population import log_prior_at
+from oed.inference.smc import Particles
 from oed.live import Learner
 from oed.numerics import one_thread
 from oed.simulation.people import World
 from oed.tables.table import Row, Table
+from tests.oed.short_sessions import ShortSessions, biased, scaled, threshold, weighted
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "patients_and_controls.py"
 
@@ -78,6 +82,37 @@ def coverage(studies: int, people: int) -> Iterator[Row]:
     yield shares | {"s a study": (time.process_time() - began) / studies}
 
 
+def short(runs: int, people: int) -> Iterator[Row]:
+    """People of eight answers each, against particles that then move under plain quadrature."""
+    for chance in (threshold, biased, weighted, scaled):
+        gaps, widths, seconds = [], [], 0.0
+        for seed in range(runs):
+            case = ShortSessions(chance, seed, people, correlated=chance is not scaled)
+            began = time.process_time()
+            particles = case.study.analyze(case.rows).population.particles(0)
+            seconds += (time.process_time() - began) / runs
+            true, own = case.values(moved(case, particles)), case.values(particles.z)
+            means = own @ particles.weights
+            gaps += list(np.abs(means - true.mean(1)) / true.std(1))
+            widths += list(np.sqrt((own - means[:, None]) ** 2 @ particles.weights) / true.std(1))
+        yield {
+            "model": chance.__name__,
+            "RMS gap, in SDs": np.sqrt(np.mean(np.square(gaps))),
+            "largest": max(gaps),
+            "narrowest SD": min(widths),
+            "widest": max(widths),
+            "s": seconds,
+        }
+
+
+def moved(case: ShortSessions, particles: Particles) -> oed.Array:
+    density = Density.whole(lambda z: (log_prior_at(z), case.log_likelihood(z, 2048)))
+    z = particles.resampled(768, rng := np.random.default_rng(0))
+    for _ in range(3):
+        z = move(z, density, 1, rng).z
+    return z
+
+
 def retest(people: int, _: int) -> Iterator[Row]:
     """Trials until a second visit is as precise as the first one's end."""
 
@@ -105,7 +140,7 @@ def retest(people: int, _: int) -> Iterator[Row]:
         yield {"drift": drift, "SD after 30": np.exp(curves[0, -1] / 2), "second visit": needed}
 
 
-PARTS = {part.__name__: part for part in (real, growth, coverage, retest)}
+PARTS = {part.__name__: part for part in (real, growth, coverage, short, retest)}
 
 
 @click.command()

@@ -39,6 +39,9 @@ VARIANTS = 32
 ALL_DRAWN_AGAIN = 4, 16
 # Sites of so many coordinates hold only near their guide. All are renewed, twice for each doubling.
 MANY_COORDINATES = 3
+# Later people may differ, as in a file sorted by group. So often in each doubling, and no fewer
+# people apart, proposals are renewed if the population has left them.
+LOOKS = 8
 # Runs of people shorten when they take longer, or a slow model would seem to have hung.
 RUN_SECONDS = 1
 
@@ -101,7 +104,9 @@ class Ibis:
         while (done := len(self.taken)) < len(cases):
             # Proposals are renewed only between runs.
             people, began = self.population.people, time.monotonic()
-            length = next((n for n in range(1, self._pace) if self._is_due(people + n)), self._pace)
+            length = next(
+                (n for n in range(1, self._pace) if self._may_renew(people + n)), self._pace
+            )
             self._take_run(cases[done : done + length])
             quick = time.monotonic() - began < RUN_SECONDS
             self._pace = min(2 * self._pace, BATCH) if quick else max(self._pace // 2, 1)
@@ -124,9 +129,16 @@ class Ibis:
         halfway = self._wide and people > 16 and people % 3 == 0 and (people // 3).bit_count() == 1
         return halfway or (people >= 4 and people.bit_count() == 1)
 
-    def _renew_proposals(self) -> None:
+    def _may_renew(self, people: int) -> bool:
+        step = max(LOOKS, (1 << people.bit_length() >> 1) // LOOKS)
+        return self._is_due(people) or (self._nested and people % step == 0)
+
+    def _renew_proposals(self, latest: Declaration) -> None:
         """New draws replace the old, unless they should miss what is possible."""
-        proposer, everyone = Proposer(self.population, self.disk), self.likelihoods()
+        proposer = Proposer(self.population, self.disk)
+        if not (self._is_due(proposer.people) or proposer.has_left(self._state.proposer, latest)):
+            return
+        everyone = self.likelihoods()
         self._state = self._state._replace(proposer=proposer)
         early = len(everyone) in ALL_DRAWN_AGAIN and not self._wide
         before = list(everyone.values())
@@ -169,8 +181,8 @@ class Ibis:
         ]
         seen = iter(retrospects(steps, self.disk))
         self.taken += [t._replace(retrospect=next(seen)) if t.likelihoods else t for t in taken]
-        if taken[-1].likelihoods and self._is_due(self.population.people):
-            self._renew_proposals()
+        if (latest := taken[-1].likelihoods) and self._may_renew(self.population.people):
+            self._renew_proposals(latest[0].study)
         for position, state in enumerate([*states[:-1], self._state], len(self.taken) - len(taken)):
             self._checkpoints.keep(position + 1, state)
 

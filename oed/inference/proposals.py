@@ -29,7 +29,7 @@ from oed.inference.person_draws import (
 from oed.inference.population import Population
 from oed.inference.predictive_prior import newcomers
 from oed.inference.smc import Particles
-from oed.inference.staleness import gone_stale
+from oed.inference.staleness import gone_stale, reaches_beyond
 from oed.model.declaration import KEPT_KINDS, Declaration
 from oed.model.models import Model
 from oed.model.parameters import Parameters
@@ -41,6 +41,8 @@ from oed.numerics import (
 
 # While people are few, each one's draws weigh much in the model check.
 FIRST_PEOPLE = 32
+# The guide of a less probable model wanders, and matters little.
+LIKELY = 0.1
 
 
 class Wanted(NamedTuple):
@@ -58,7 +60,7 @@ class Proposer:
     """Draws for people, guided by one posterior. That changes their precision, no more."""
 
     def __init__(self, belief: Population, disk: DiskCache) -> None:
-        self._study, self._people, self._disk = belief.study, belief.people, disk
+        self._study, self.people, self._disk = belief.study, belief.people, disk
         self._belief = belief
         self._guides = lru_cache(maxsize=KEPT_KINDS)(self._guides_for)
         self._likely = [
@@ -89,6 +91,14 @@ class Proposer:
         guides = [self._guides(person[0].study) for person in people]
         return gone_stale(people, guides, self._belief, self._likely)
 
+    def has_left(self, earlier: "Proposer", study: Declaration) -> bool:
+        """Whether people like this study's now lie beyond where the earlier one looked for them."""
+        guides = zip(earlier._guides(study), self._guides(study), strict=True)
+        return any(
+            chance > LIKELY and then and now and reaches_beyond(then, now)
+            for chance, (then, now) in zip(self._belief.probabilities, guides, strict=True)
+        )
+
     def forget(self, history: History) -> None:
         self._drawn.pop(history, None)
 
@@ -104,7 +114,7 @@ class Proposer:
         batch, rngs = Batch(people[0].study, [each.history for each in people]), []
         for each in people:
             content = zlib.crc32(repr(tuple(given[:2] for given in each.history)).encode())
-            rngs.append(stream(self._study.seed, self._people, content, each.variant))
+            rngs.append(stream(self._study.seed, self.people, content, each.variant))
         by_model = [self._integrated(batch, people, rngs, at) for at in range(len(self._likely))]
         return list(zip(*by_model, strict=True))
 
@@ -125,9 +135,9 @@ class Proposer:
         if rest := list(drafts.values()):
             batch = Batch(batch.study, [each.history for each in rest]) if found else batch
             if rest[0].model.parameters.read:
-                drawn = for_any_shared_value(batch, rest, self._likely[index], self._people)
+                drawn = for_any_shared_value(batch, rest, self._likely[index], self.people)
             else:
-                kept = KEPT_DRAWS * (4 if self._people < FIRST_PEOPLE else 1)
+                kept = KEPT_DRAWS * (4 if self.people < FIRST_PEOPLE else 1)
                 drawn = with_likelihood(batch, rest, kept)
             found |= zip(drafts, map(self._put_away, drawn), strict=True)
         return [found[at] for at in range(len(people))]

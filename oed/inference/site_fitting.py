@@ -24,7 +24,7 @@ SMOOTHING, MOST_SMOOTHING = {1: 0.01, 2: 0.04, 3: 0.06}, 0.12
 # A fit needs so many effective draws for each coordinate.
 FEWEST = 8
 # In nats: a site is fitted again once the person's posterior has moved so far.
-OUTGROWN = 0.2
+OUTGROWN = 0.1
 
 
 class Fitted(NamedTuple):

@@ -129,13 +129,17 @@ def _corrected(sites: Sequence[Site], normal: Array, means: Array, covariance: A
         of_draws[people] = distrust(fits, ways[:, people], covariance)
     # People are taken together if about as many of their points need the draws.
     counts = np.count_nonzero(of_draws, axis=1)
-    sizes = (np.frexp(counts)[1] + 1) // 2
+    sizes = np.where(2 * counts > normal.shape[1], -1, (np.frexp(counts)[1] + 1) // 2)
     for size in set(sizes.tolist()) - {0}:
         rows = np.flatnonzero(sizes == size)
-        points = np.argsort(of_draws[rows] == 0, kind="stable")[:, : counts[rows].max()]
-        some, needed = [sites[at] for at in rows.tolist()], (rows[:, None], points)
-        drawn = _log_ratios(some, ways[:, rows[:, None], points], covariance.take(points, axis=2))
-        found[needed] += of_draws[needed] * (normal[needed] + drawn - found[needed])
+        needed: tuple[Array, ...] = (rows,)
+        own, theirs = ways[:, rows], covariance[:, :, None]
+        if size > 0:
+            points = np.argsort(of_draws[rows] == 0, kind="stable")[:, : counts[rows].max()]
+            needed, own = (rows[:, None], points), ways[:, rows[:, None], points]
+            theirs = covariance.take(points, axis=2)
+        drawn = normal[needed] + _log_ratios([sites[at] for at in rows.tolist()], own, theirs)
+        found[needed] += of_draws[needed] * (drawn - found[needed])
     return found
 
 

@@ -15,6 +15,8 @@ from oed.numerics import Array, logsumexp, normalised, safe_log
 FEWEST_EFFECTIVE = 16
 # A person who is less likely to follow a model is not drawn again for it.
 UNLIKELY = 0.02
+# In SDs of an old guide: how far two SDs of a new one may reach.
+FURTHEST = 2.5
 Guides = Sequence[Mixture | None]
 
 
@@ -31,6 +33,14 @@ def gone_stale(
         logs = np.transpose([logsumexp(each) for each in map(log_likelihoods, by_model, likely)])
         found &= normalised(logs + safe_log(belief.probabilities)) > UNLIKELY
     return found | [[_too_coarse(*each, likely)] for each in zip(people, guides, strict=True)]
+
+
+def reaches_beyond(then: Mixture, now: Mixture) -> bool:
+    """Of two guides' main components."""
+    old = NormalFit(then.means[0], np.linalg.cholesky(then.covariances[0]))
+    shift = np.linalg.norm(old.noise_at(now.means[0, :, None]))
+    widest = np.linalg.norm(np.linalg.solve(old.root, np.linalg.cholesky(now.covariances[0])), 2)
+    return bool(shift + 2 * widest > FURTHEST)
 
 
 def _sites_outgrown(people: Sequence[MarginalLikelihood], guides: Guides) -> Array:

@@ -9,7 +9,10 @@ import pytest
 from scipy import special, stats
 
 import oed
+from oed.inference.ibis import Ibis
+from oed.inference.marginal_likelihood import total_log_likelihood
 from oed.live import Learner, next_trial
+from tests.oed.short_sessions import ShortSessions, biased, threshold
 
 # The distribution of a response, for a design x and a person's u.
 SHAPES = {
@@ -92,6 +95,30 @@ def test_a_barely_measured_parameter_of_many_people_has_no_false_peak(seed):
         sd = np.sqrt(weights @ (value - weights @ value) ** 2)
         assert posterior.mean(name) == pytest.approx(weights @ value, abs=0.5 * sd)
         assert posterior.sd(name) == pytest.approx(sd, rel=0.25)
+
+
+def misfit(case):
+    """The SD over the posterior, in nats, of its log density's error.
+
+    By the Cauchy-Schwarz inequality, no mean is off by more posterior SDs, to first order.
+    """
+    ibis = Ibis(case.study)
+    ibis.catch_up([oed.Record(str(name), *answer) for name, *answer in case.rows], None)
+    z = ibis.population.particles(0).resampled(128, np.random.default_rng(0))
+    found = total_log_likelihood([own for (own,) in ibis.likelihoods().values()], z)
+    return np.std(found - case.log_likelihood(z))
+
+
+@pytest.mark.parametrize(("chance", "seed"), [(threshold, 0), (threshold, 1), (biased, 2)])
+def test_the_errors_of_many_short_sessions_do_not_add_up(chance, seed):
+    assert misfit(ShortSessions(chance, seed, count=300, trials=6)) < 0.25
+
+
+@pytest.mark.parametrize(("mean", "spread"), [(1.2, 0.05), (0, 1)])
+def test_a_population_follows_later_people_who_differ_from_the_first(mean, spread):
+    rng = np.random.default_rng(0)
+    people = np.hstack([rng.normal(0, 0.05, (2, 130)), rng.normal(mean, spread, (2, 100))])
+    assert misfit(ShortSessions(threshold, 1, trials=12, correlated=False, people=people)) < 0.25
 
 
 def short_sessions(study, people):
