@@ -35,6 +35,9 @@ LEAST = 0.02
 # A fit is refused if its relative squared error is larger, by the number of coordinates that have a
 # population; or if it misses so much of an integral.
 MISFITS, LARGEST_MISFIT, MISSED = {1: 0.001, 2: 0.03, 3: 0.06}, 0.2, 0.15
+# Or if the posterior's variance is so many times the prior's. Such a likelihood rises ever more
+# steeply, and a wider population would take the person far beyond the draws.
+BROADER = 1.4
 
 
 class _Gaussians(NamedTuple):
@@ -132,6 +135,7 @@ def regressed(
     few = Proposed(*(part[..., : DRAWS_A_FUNCTION * noise.shape[2]] for part in drawn))
     shares, misfits = _fitted_shares(layout, few, evidence[:, None])
     good = misfits < MISFITS.get(len(rows), LARGEST_MISFIT)
+    good &= _principal_axes(posterior, prior)[2].max((1, 2)) ** 2 < BROADER
 
     centres, log_weights, kernels = layout.parts().marginal(rows)
     posterior, prior = posterior.marginal(rows), prior.marginal(rows)

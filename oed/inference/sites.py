@@ -24,6 +24,8 @@ from oed.numerics import Array, chunks
 
 # In SDs of the values that a bend was fitted to.
 REACH = 2
+# In nats. Further than this from the factor a regression gives way to the draws; at twice, wholly.
+USUAL = 0.6
 
 
 class Factor(NamedTuple):
@@ -126,7 +128,8 @@ def _corrected(sites: Sequence[Site], normal: Array, means: Array, covariance: A
     if fitted := {at: site.regression for at, site in enumerate(sites) if site.regression}:
         people, fits = list(fitted), list(fitted.values())
         found[people] = log_regressed(fits, ways[:, people], covariance)
-        of_draws[people] = distrust(fits, ways[:, people], covariance)
+        strange = (np.abs(found[people] - normal[people]) / USUAL - 1).clip(0, 1)
+        of_draws[people] = np.maximum(distrust(fits, ways[:, people], covariance), strange)
     # People are taken together if about as many of their points need the draws.
     counts = np.count_nonzero(of_draws, axis=1)
     sizes = np.where(2 * counts > normal.shape[1], -1, (np.frexp(counts)[1] + 1) // 2)
